@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.18...4.0)
+project(weald LANGUAGES CXX)
+
+option(WEALD_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(Threads REQUIRED)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.cpp)
+add_library(weald_core STATIC ${core_sources})
+target_include_directories(weald_core PUBLIC core)
+target_link_libraries(weald_core PUBLIC Threads::Threads)
+# A fused multiply-add rounds differently, and one seed must give one forest on every CPU.
+# Nothing reads the floating-point flags or errno, and keeping them stops loops from vectorising.
+target_compile_options(weald_core PUBLIC
+  -ffp-contract=off -fno-trapping-math -fno-math-errno
+  -Wall -Wextra -Wshadow $<$<BOOL:${WEALD_WERROR}>:-Werror>)
+
+file(GLOB binding_sources CONFIGURE_DEPENDS bindings/python/*.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${binding_sources})
+target_link_libraries(_core PRIVATE weald_core)
+install(TARGETS _core LIBRARY DESTINATION weald)

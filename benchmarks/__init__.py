@@ -1,0 +1,1 @@
+"""weald beside its peers. docs/benchmarks.md has the commands and the method."""

@@ -1,0 +1,121 @@
+"""Each library's forest, set up alike: the same trees, candidates and threads, at full depth."""
+
+import logging
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.workloads import Data, Workload
+
+
+class UnsupportedError(Exception):
+    """The library cannot run this workload."""
+
+
+@dataclass
+class Run:
+    """Seconds to fit and to predict, and the held-out predictions or class probabilities."""
+
+    fit: float
+    predict: float
+    predictions: Any
+
+
+def timed(call: Callable[[], Any]) -> tuple[float, Any]:
+    start = time.perf_counter()
+    result = call()
+    return time.perf_counter() - start, result
+
+
+def _level_codes(x: Any) -> Any:
+    """For libraries without categorical splits. The recoding is not timed."""
+    if not isinstance(x, pd.DataFrame):
+        return x
+    return x.apply(lambda c: c.cat.codes if c.dtype == "category" else c).to_numpy(np.float32)
+
+
+def _estimator(module: str, workload: Workload, data: Data, threads: int) -> Run:
+    x, x_test = data.x, data.x_test
+    if module != "weald":
+        x, x_test = _level_codes(x), _level_codes(x_test)
+    if module in ("snapml", "sklearnex.ensemble") and np.isnan(x).any():
+        raise UnsupportedError("no missing values")
+    kind = "RandomForestRegressor" if workload.regression else "RandomForestClassifier"
+    model = getattr(import_module(module), kind)(
+        n_estimators=workload.trees,
+        max_features=workload.candidates(x.shape[1]),
+        n_jobs=threads,
+        random_state=1,
+    )
+    fit, _ = timed(lambda: model.fit(x, data.y))
+    predict = model.predict if workload.regression else model.predict_proba
+    return Run(fit, *timed(lambda: predict(x_test)))
+
+
+def _ydf(workload: Workload, data: Data, threads: int) -> Run:
+    ydf = import_module("ydf")
+    ydf.verbose(0)
+    logging.disable(logging.WARNING)
+    if data.x.shape[1] > 10_000:
+        raise UnsupportedError("too wide")
+
+    def columns(x: Any) -> dict[str, Any]:
+        if isinstance(x, pd.DataFrame):
+            return {c: x[c].to_numpy(str if x[c].dtype == "category" else None) for c in x}
+        return {"x": x}
+
+    learner = ydf.RandomForestLearner(
+        label="y",
+        task=ydf.Task.REGRESSION if workload.regression else ydf.Task.CLASSIFICATION,
+        num_trees=workload.trees,
+        num_candidate_attributes=workload.candidates(data.x.shape[1]),
+        max_depth=-1,
+        min_examples=1,
+        winner_take_all=False,
+        compute_oob_performances=False,
+        num_threads=threads,
+    )
+    train, test = columns(data.x) | {"y": data.y}, columns(data.x_test)
+    fit, model = timed(lambda: learner.train(train))
+    predict, result = timed(lambda: model.predict(test, num_threads=threads))
+    if not workload.regression:
+        result = np.column_stack([1 - result, result]) if result.ndim == 1 else result
+        result = result[:, np.argsort([int(label) for label in model.label_classes()])]
+    return Run(fit, predict, result)
+
+
+def _in_r(package: str, workload: Workload, data: Data, threads: int) -> Run:
+    if np.prod(data.x.shape) > 50_000_000:
+        raise UnsupportedError("too large")
+    x = pd.concat([pd.DataFrame(data.x), pd.DataFrame(data.x_test)])
+    factors = [str(j + 1) for j, dtype in enumerate(x.dtypes) if dtype == "category"]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        _level_codes(x).T.astype(np.float64).tofile(folder / "x")
+        data.y.astype(np.float64).tofile(folder / "y")
+        settings = workload.trees, workload.candidates(x.shape[1]), threads, x.shape[1]
+        arguments = [package, name, *settings, int(workload.regression), *factors]
+        script = Path(__file__).with_name("learners.R")
+        subprocess.run(["Rscript", script, *map(str, arguments)], check=True)
+        fit, predict = np.fromfile(folder / "seconds")
+        result = np.fromfile(folder / "predictions").reshape(-1, len(data.y_test)).T
+    return Run(fit, predict, result[:, 0] if workload.regression else result)
+
+
+LEARNERS: dict[str, Callable[[Workload, Data, int], Run]] = {
+    "weald": partial(_estimator, "weald"),
+    "onedal": partial(_estimator, "sklearnex.ensemble"),
+    "snapml": partial(_estimator, "snapml"),
+    "sklearn": partial(_estimator, "sklearn.ensemble"),
+    "ydf": _ydf,
+    "ranger": partial(_in_r, "ranger"),
+}

@@ -1,0 +1,76 @@
+// Moves data between Python and the core, and runs the core without the GIL.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+#include <memory>
+#include <optional>
+#include <type_traits>
+#include <vector>
+
+#include "frame/table.h"
+#include "support/job.h"
+
+namespace weald::python {
+
+namespace nb = nanobind;
+
+using Threads = std::optional<long long>;
+using HostArray = nb::ndarray<nb::ro, nb::device::cpu>;
+
+// A table, and the Python arrays that it views.
+struct HostTable {
+  // Appends a vector as one column, or a matrix as several.
+  void add(const HostArray& array, std::optional<Labels> labels);
+
+  Table table;
+  std::vector<HostArray> arrays;
+};
+
+template <class T>
+nb::ndarray<nb::numpy, T> to_numpy(std::vector<T> values, std::initializer_list<size_t> shape) {
+  auto owned = std::make_unique<std::vector<T>>(std::move(values));
+  T* data = owned->data();
+  const nb::capsule owner(owned.release(), [](void* kept) noexcept { delete static_cast<std::vector<T>*>(kept); });
+  return nb::ndarray<nb::numpy, T>(data, shape, owner);
+}
+template <class T>
+nb::ndarray<nb::numpy, T> to_numpy(std::vector<T> values) {
+  const size_t size = values.size();
+  return to_numpy(std::move(values), {size});
+}
+
+// Work below this many steps (a row through a tree, say) ends too soon to need Ctrl-C.
+inline constexpr size_t kBriefWork = 1 << 18;
+
+// Runs work(job) without the GIL. Unless the work is brief, this thread meanwhile answers Ctrl-C
+// and tells `on_progress`, if given, how far the job is.
+template <class Work>
+auto run(Threads threads, size_t steps, const Work& work, nb::handle on_progress = nb::none()) {
+  Job job(threads);
+  std::optional<std::invoke_result_t<Work, Job&>> result;
+  const auto tick = [&] {
+    const nb::gil_scoped_acquire held;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    if (!on_progress.is_none()) on_progress(job.progress());
+  };
+  {
+    const nb::gil_scoped_release released;
+    if (steps < kBriefWork) {
+      result.emplace(work(job));
+    } else {
+      job.supervise([&] { result.emplace(work(job)); }, tick);
+    }
+  }
+  if (!on_progress.is_none()) on_progress(job.progress());
+  return std::move(*result);
+}
+
+}  // namespace weald::python

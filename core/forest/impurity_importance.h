@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "model/model.h"
+
+namespace weald {
+
+// Each predictor's share of a tree's gain, averaged over the trees that gained anything. All zero
+// if none did.
+std::vector<double> impurity_importance(const Model& model);
+
+}  // namespace weald

@@ -1,0 +1,78 @@
+#include "frame/table.h"
+
+#include <cstring>
+#include <limits>
+#include <sstream>
+
+#include "support/error.h"
+
+namespace weald {
+namespace {
+
+template <class From, class T>
+void convert(const char* data, ptrdiff_t stride, size_t rows, T* out, size_t step) {
+  for (size_t i = 0; i < rows; ++i, data += stride) {
+    From value;
+    std::memcpy(&value, data, sizeof value);
+    out[i * step] = static_cast<T>(value);
+  }
+}
+
+}  // namespace
+
+bool ColumnView::fits_float() const {
+  using enum ValueType;
+  return !labels &&
+         (type == kFloat32 || type == kInt8 || type == kInt16 || type == kUint8 || type == kUint16);
+}
+
+std::string Table::describe(size_t column) const {
+  return names.empty() ? "column " + std::to_string(column) : "column '" + names[column] + "'";
+}
+
+std::vector<double> Table::read(size_t column) const {
+  std::vector<double> values(rows);
+  read_values(columns[column], 0, rows, values.data(), 1);
+  return values;
+}
+
+template <class T>
+void read_values(const ColumnView& column, size_t first, size_t rows, T* out, size_t step) {
+  // In the order of ValueType.
+  static constexpr decltype(&convert<float, T>) kConverters[] = {
+      convert<float, T>,    convert<double, T>,  convert<int8_t, T>,  convert<int16_t, T>,
+      convert<int32_t, T>,  convert<int64_t, T>, convert<uint8_t, T>, convert<uint16_t, T>,
+      convert<uint32_t, T>, convert<uint64_t, T>};
+  const char* data = column.data + (static_cast<ptrdiff_t>(first) * column.stride);
+  kConverters[static_cast<size_t>(column.type)](data, column.stride, rows, out, step);
+}
+template void read_values(const ColumnView&, size_t, size_t, float*, size_t);
+template void read_values(const ColumnView&, size_t, size_t, double*, size_t);
+
+template <class T>
+void translate_labels(std::span<const double> meanings, T* values, size_t rows, size_t step) {
+  for (size_t i = 0; i < rows; ++i) {
+    T& value = values[i * step];
+    value = value >= 0 && value < static_cast<double>(meanings.size())
+                ? static_cast<T>(meanings[static_cast<size_t>(value)])
+                : std::numeric_limits<T>::quiet_NaN();
+  }
+}
+template void translate_labels(std::span<const double>, float*, size_t, size_t);
+template void translate_labels(std::span<const double>, double*, size_t, size_t);
+
+std::vector<double> labels_as_numbers(const Table& table, size_t column) {
+  std::vector<double> numbers;
+  std::istringstream text;
+  text.imbue(std::locale::classic());
+  for (const std::string& label : *table.columns[column].labels) {
+    text.clear();
+    text.str(label);
+    if (!(text >> numbers.emplace_back()) || !(text >> std::ws).eof()) {
+      refuse(table.describe(column), " is numeric in this model, but holds the text '", label, "'");
+    }
+  }
+  return numbers;
+}
+
+}  // namespace weald

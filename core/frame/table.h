@@ -1,0 +1,64 @@
+// A host's data, viewed in place: strided columns of any real type. The host keeps it alive.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace weald {
+
+inline constexpr size_t kMostRows = (size_t{1} << 31) - 1024;
+inline constexpr size_t kMostColumns = size_t{1} << 27;
+
+enum class ValueType : uint8_t {
+  kFloat32,
+  kFloat64,
+  kInt8,
+  kInt16,
+  kInt32,
+  kInt64,
+  kUint8,
+  kUint16,
+  kUint32,
+  kUint64
+};
+
+using Labels = std::vector<std::string>;
+
+// NaN is missing. In a column with labels, values are positions in `labels`, and anything that is
+// not one is missing.
+struct ColumnView {
+  const char* data;
+  ptrdiff_t stride;  // in bytes
+  ValueType type;
+  std::shared_ptr<const Labels> labels;
+
+  // Whether float holds every value exactly.
+  bool fits_float() const;
+};
+
+struct Table {
+  size_t rows = 0;
+  std::vector<ColumnView> columns;
+  std::vector<std::string> names;  // one for each column, or none
+
+  // "column 'age'" or "column 3", for messages.
+  std::string describe(size_t column) const;
+  std::vector<double> read(size_t column) const;
+};
+
+// Copies `rows` values from row `first` on to out[0], out[step], ... T is float or double.
+template <class T>
+void read_values(const ColumnView& column, size_t first, size_t rows, T* out, size_t step);
+
+// Replaces each label position by meanings[position], and anything else by NaN.
+template <class T>
+void translate_labels(std::span<const double> meanings, T* values, size_t rows, size_t step);
+
+// The number that each label of a column spells. Refuses other text.
+std::vector<double> labels_as_numbers(const Table& table, size_t column);
+
+}  // namespace weald

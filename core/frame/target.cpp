@@ -1,0 +1,44 @@
+#include "frame/target.h"
+
+#include <cmath>
+
+#include "support/error.h"
+
+namespace weald {
+
+size_t Outputs::first_column(size_t output) const {
+  if (!classifies()) return output;
+  size_t column = 0;
+  for (size_t earlier = 0; earlier < output; ++earlier) column += classes[earlier].size();
+  return column;
+}
+
+Target::Target(const Table& table) : rows(table.rows) {
+  outputs.count = table.columns.size();
+  if (outputs.count == 0) refuse("y has no columns");
+  size_t first_column = 0;
+  for (size_t output = 0; output < outputs.count; ++output) {
+    const auto& labels = table.columns[output].labels;
+    if (!labels != !table.columns[0].labels) refuse("y mixes classes and numeric responses");
+    const std::vector<double> given = table.read(output);
+    for (size_t row = 0; row < rows; ++row) {
+      const double value = given[row];
+      if (std::isinf(value)) refuse("y contains infinity in row ", row);
+      if (std::isnan(value) ||
+          (labels && (value < 0 || value >= static_cast<double>(labels->size())))) {
+        refuse("y contains a missing value (NaN) in row ", row);
+      }
+    }
+    if (labels) {
+      outputs.classes.push_back(*labels);
+      for (const double value : given) {
+        columns.push_back(static_cast<uint32_t>(first_column) + static_cast<uint32_t>(value));
+      }
+      first_column += labels->size();
+    } else {
+      for (const double value : given) values.push_back(value + 0.0);
+    }
+  }
+}
+
+}  // namespace weald

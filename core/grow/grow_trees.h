@@ -1,0 +1,35 @@
+// Grows many trees in parallel and hands each to a consumer, which may keep it or drop it.
+#pragma once
+
+#include <functional>
+
+#include "grow/options.h"
+#include "grow/pre_tree.h"
+#include "grow/row_weights.h"
+
+namespace weald {
+
+// All that decides the trees.
+struct Recipe {
+  const Frame& frame;
+  const Target& target;
+  const TreeOptions& options;
+  const Sampling& sampling;
+  uint64_t seed;
+};
+
+// Valid only during the call to the consumer.
+struct GrownTree {
+  size_t index;
+  const PreTree& pre_tree;
+  const FrontierMap& frontier;
+  const LossWeights& weights;
+};
+
+// Called from several threads at once, in no fixed order.
+using TreeConsumer = std::function<void(const GrownTree&)>;
+
+// Grows the trees with indices from `first` up to `end`. The job advances once for each.
+void grow_trees(const Recipe& recipe, size_t first, size_t end, Job& job, const TreeConsumer& consume);
+
+}  // namespace weald

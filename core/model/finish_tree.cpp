@@ -1,0 +1,108 @@
+#include "model/finish_tree.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "model/leaf_values.h"
+#include "support/error.h"
+
+namespace weald {
+namespace {
+
+// A bit set is faster than a list, and is used unless it would be both long and mostly empty.
+constexpr size_t kShortBitSet = 12;
+
+// lower <= threshold < upper, whatever the rounding.
+double threshold_between(double lower, double upper) {
+  const double middle = (lower / 2) + (upper / 2);
+  return middle >= lower && middle < upper ? middle : lower;
+}
+
+Split numeric_split(const FrameColumn& column, const RankSplit& rule) {
+  const double threshold = rule.right == kNoRank ? std::numeric_limits<double>::infinity()
+                                                 : threshold_between(column.value(rule.left), column.value(rule.right));
+  return {.threshold = threshold, .word = 0, .splits_before_children = 0};
+}
+
+Split categorical_split(std::span<const uint32_t> left, std::vector<uint32_t>& store) {
+  const size_t first = store.size();
+  const size_t words = left.empty() ? 0 : (std::ranges::max(left) / 32) + 1;
+  const bool as_bits = words <= std::max(kShortBitSet, left.size());
+  if (as_bits) {
+    store.resize(first + words);
+    for (const uint32_t level : left) store[first + (level / 32)] |= 1U << (level % 32);
+  } else {
+    store.insert(store.end(), left.begin(), left.end());
+    std::sort(store.begin() + static_cast<ptrdiff_t>(first), store.end());
+  }
+  if (store.size() > INT32_MAX) refuse("a tree's category sets take more than 8 GiB; limit its size");
+  const Stretch stretch{.first = static_cast<uint32_t>(first), .size = static_cast<uint32_t>(store.size() - first)};
+  return {.threshold = std::bit_cast<double>(stretch), .word = as_bits ? Split::kLevelBits : Split::kLevelList, .splits_before_children = 0};
+}
+
+}  // namespace
+
+// What a node never saw follows its heavier child, or the left on a tie. A categorical split puts
+// that child on the right, so that only the other's levels need be listed.
+Tree finish_tree(const Recipe& recipe, const GrownTree& grown) {
+  const PreTree& pre_tree = grown.pre_tree;
+  const size_t splits = pre_tree.splits.size();
+  LeafScorer scorer(recipe.target, grown);
+  std::vector<double> split_weights(splits);
+  const auto weight = [&](NodeLink link) {
+    return link.is_leaf() ? scorer.weight(link.index()) : split_weights[link.index()];
+  };
+  for (size_t i = splits; i-- > 0;) {
+    split_weights[i] = weight(pre_tree.splits[i].children[0]) + weight(pre_tree.splits[i].children[1]);
+  }
+
+  Tree tree;
+  tree.gain_exponent = pre_tree.gain_exponent;
+  tree.weight_exponent = grown.weights.exponent;
+  tree.splits.reserve(splits);
+  tree.gains.reserve(splits);
+  std::vector<uint32_t> split_queue(splits + 1);
+  std::vector<uint32_t> leaf_queue(splits + 2);
+  size_t queued_splits = 0;
+  size_t queued_leaves = 0;
+  const auto enqueue = [&](NodeLink link) {
+    split_queue[queued_splits] = leaf_queue[queued_leaves] = link.index();
+    queued_splits += static_cast<size_t>(!link.is_leaf());
+    queued_leaves += static_cast<size_t>(link.is_leaf());
+  };
+  enqueue(pre_tree.root);
+  for (size_t i = 0; i < splits; ++i) {
+    const PreSplit& source = pre_tree.splits[split_queue[i]];
+    const RankSplit& rule = source.rule;
+    const FrameColumn& column = recipe.frame.column(rule.feature);
+    const bool right_is_heavier = weight(source.children[1]) > weight(source.children[0]);
+    const bool swapped = column.categorical && !right_is_heavier;
+    const uint32_t* levels = pre_tree.levels.data() + source.first_level;
+    Split split = column.categorical
+                      ? categorical_split(swapped ? std::span(levels + rule.left, rule.right) : std::span(levels, rule.left), tree.levels)
+                      : numeric_split(column, rule);
+    const bool missing_right = rule.missing == Side::kUnseen ? right_is_heavier : rule.missing == Side::kRight;
+    split.word |= (rule.feature << Split::kFlagBits) | (static_cast<uint32_t>(missing_right != swapped) * Split::kMissingGoesRight);
+    for (const uint32_t side : {0U, 1U}) {
+      const NodeLink child = source.children[side ^ static_cast<uint32_t>(swapped)];
+      split.word |= static_cast<uint32_t>(child.is_leaf()) << side;
+      enqueue(child);
+    }
+    tree.splits.push_back(split);
+    tree.gains.push_back(static_cast<float>(rule.gain));
+  }
+  tree.link();
+
+  tree.leaf_values.resize(splits + 1);
+  tree.leaf_weights.resize(splits + 1);
+  for (size_t i = 0; i <= splits; ++i) {
+    tree.leaf_values[i] = scorer.score(leaf_queue[i], tree);
+    tree.leaf_weights[i] = std::max(static_cast<float>(scorer.weight(leaf_queue[i])), std::numeric_limits<float>::min());
+  }
+  tree.levels.shrink_to_fit();
+  tree.entry_columns.shrink_to_fit();
+  tree.entry_values.shrink_to_fit();
+  return tree;
+}
+
+}  // namespace weald

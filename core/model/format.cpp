@@ -1,0 +1,182 @@
+#include "model/format.h"
+
+#include <algorithm>
+
+#include "model/validate.h"
+#include "support/bytes.h"
+#include "support/files.h"
+
+namespace weald {
+namespace {
+
+constexpr std::string_view kMagic = "\x89WEALD\r\n";
+constexpr size_t kHeaderBytes = 32;  // the magic, the version, the body's length and its checksum
+constexpr size_t kSplitBytes = 12;   // the rest of a Split follows from the flags
+
+// `Io` is a Writer, with const arguments, or a Reader.
+template <class Io, class T>
+void tree_arrays(Io& io, T& tree) {
+  io(tree.gains);
+  io(tree.levels);
+  io(tree.leaf_values);
+  io(tree.leaf_weights);
+  io(tree.entry_columns);
+  io(tree.entry_values);
+  io(tree.gain_exponent);
+  io(tree.weight_exponent);
+}
+
+template <class Io, class T>
+void plan_fields(Io& io, T& plan) {
+  io(plan.rows);
+  io(plan.draws);
+  io(plan.chances);
+}
+
+template <class Io, class T>
+void model_fields(Io& io, T& model) {
+  io(model.kind);
+  io(model.schema.columns);
+  io(model.schema.names);
+  io(model.outputs.count);
+  io(model.outputs.classes);
+  io(model.class_types);
+  io(model.out_of_bag.predictions);
+  io(model.out_of_bag.score);
+  io(model.out_of_bag.unscored_rows);
+}
+
+void write_settings(Writer& out, const Settings& settings) {
+  out(uint64_t{settings.size()});
+  for (const auto& [name, setting] : settings) {
+    out(name);
+    out(static_cast<uint8_t>(setting.index()));
+    std::visit(
+        [&]<class T>(const T& value) {
+          if constexpr (std::is_same_v<T, bool>) {
+            out(static_cast<uint8_t>(value));
+          } else if constexpr (!std::is_same_v<T, std::monostate>) {
+            out(value);
+          }
+        },
+        setting);
+  }
+}
+
+Setting read_setting(Reader& in) {
+  switch (in.get<uint8_t>()) {
+    case 0: return {};
+    case 1: return in.get<uint8_t>() != 0;
+    case 2: return in.get<int64_t>();
+    case 3: return in.get<double>();
+    case 4: return in.get<std::string>();
+    case 5: return in.get<std::vector<double>>();
+    default: refuse_damaged("a setting has an unknown type");
+  }
+}
+
+// A member whose plan differs from the one before it is preceded by that plan.
+void write_members(Writer& out, const std::vector<Member>& members) {
+  out(uint64_t{members.size()});
+  const BagPlan* plan = nullptr;
+  for (const Member& member : members) {
+    const bool new_plan = plan != member.plan.get() && (plan == nullptr || *plan != *member.plan);
+    plan = member.plan.get();
+    out(static_cast<uint8_t>(new_plan));
+    if (new_plan) plan_fields(out, *plan);
+    out(member.seed);
+    out(member.index);
+    out(uint64_t{member.tree->splits.size()});
+    for (const Split& split : member.tree->splits) out.raw(&split, kSplitBytes);
+    tree_arrays(out, *member.tree);
+  }
+}
+
+std::vector<Member> read_members(Reader& in) {
+  std::vector<Member> members(in.count(sizeof(Member)));
+  std::shared_ptr<BagPlan> plan;
+  for (Member& member : members) {
+    if (in.get<uint8_t>() != 0) plan_fields(in, *(plan = std::make_shared<BagPlan>()));
+    if (!plan) refuse_damaged("the first tree has no sampling plan");
+    member.plan = plan;
+    in(member.seed);
+    in(member.index);
+    const auto tree = std::make_shared<Tree>();
+    tree->splits.resize(in.count(kSplitBytes));
+    for (Split& split : tree->splits) in.raw(&split, kSplitBytes);
+    tree_arrays(in, *tree);
+    if (!tree->link()) refuse_damaged("a tree's splits do not form a tree");
+    member.tree = tree;
+  }
+  return members;
+}
+
+void check_magic(std::string_view bytes) {
+  if (!bytes.starts_with(kMagic)) refuse("this is not a weald model file");
+}
+
+}  // namespace
+
+std::string serialize(const Model& model) {
+  Writer out;
+  size_t nodes = 0;
+  for (const Member& member : model.members) nodes += member.tree->nodes();
+  out.bytes.reserve(16 * nodes);
+  out.bytes.resize(kHeaderBytes);
+  model_fields(out, model);
+  write_settings(out, model.settings);
+  out(uint64_t{model.schema.categories.size()});
+  for (const auto& [column, levels] : model.schema.categories) {
+    out(uint64_t{column});
+    out(levels.labels());
+  }
+  write_members(out, model.members);
+
+  const std::string_view body = std::string_view(out.bytes).substr(kHeaderBytes);
+  Writer header{.bytes = std::string(kMagic)};
+  for (const uint64_t field : {kFormatVersion, uint64_t{body.size()}, checksum(body)}) header(field);
+  std::ranges::copy(header.bytes, out.bytes.begin());
+  return std::move(out.bytes);
+}
+
+Model deserialize(std::string_view bytes) {
+  check_magic(bytes);
+  if (bytes.size() < kHeaderBytes) refuse_damaged("it ends inside its header");
+  Reader in(bytes.substr(kMagic.size()));
+  const std::string_view body = bytes.substr(kHeaderBytes);
+  if (const auto version = in.get<uint64_t>(); version != kFormatVersion) {
+    refuse("the model file has format version ", version, ", but this weald reads version ", kFormatVersion, "; it is damaged, or needs a newer weald");
+  }
+  if (const auto size = in.get<uint64_t>(); size != body.size()) {
+    refuse_damaged("its body has ", body.size(), " bytes, and should have ", size);
+  }
+  if (in.get<uint64_t>() != checksum(body)) refuse_damaged("its checksum does not match");
+
+  Model model;
+  model_fields(in, model);
+  for (size_t left = in.count(1); left > 0; --left) {
+    const auto name = in.get<std::string>();
+    model.settings[name] = read_setting(in);
+  }
+  for (size_t left = in.count(1); left > 0; --left) {
+    Levels& levels = model.schema.categories[in.get<uint64_t>()];
+    for (const std::string& label : in.get<Labels>()) levels.add(label);
+  }
+  model.members = read_members(in);
+  if (!in.done()) refuse_damaged("bytes follow its last tree");
+  validate(model);
+  return model;
+}
+
+void save(const Model& model, const std::filesystem::path& path) { replace_file(path, serialize(model)); }
+
+Model load(const std::filesystem::path& path) {
+  try {
+    check_magic(read_file(path, kMagic.size()));
+    return deserialize(read_file(path));
+  } catch (const std::invalid_argument& error) {
+    refuse("cannot load ", path, ": ", error.what());
+  }
+}
+
+}  // namespace weald

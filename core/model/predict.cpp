@@ -1,0 +1,91 @@
+#include "model/predict.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace weald {
+
+void add_leaf_values(const Model& model, const Arrivals& arrivals, double factor, size_t width, double* sums) {
+  const Tree& tree = arrivals.tree;
+  const bool plain = model.one_response();
+  for (size_t i = 0; i < arrivals.rows.size(); ++i) {
+    const uint32_t leaf = leaf_at(tree, arrivals.ends[i]);
+    double* row = sums + ((arrivals.first + arrivals.rows[i]) * width);
+    if (plain) {
+      *row += tree.leaf_values[leaf] * factor;
+    } else {
+      tree.for_each_entry(leaf, [&](uint32_t column, double value) { row[column] += value * factor; });
+    }
+  }
+}
+
+std::vector<double> predict(const Model& model, const Table& table, Job& job) {
+  const RowSource source(model.schema, table);
+  const size_t width = model.outputs.width();
+  const auto means = [&](double factor) {
+    std::vector<double> sums(table.rows * width);
+    visit_leaves(model, model.members, source, {}, job, [&](const Arrivals& arrivals) {
+      add_leaf_values(model, arrivals, factor, width, sums.data());
+    });
+    for (double& sum : sums) sum /= static_cast<double>(model.members.size()) * factor;
+    return sums;
+  };
+  std::vector<double> result = means(1);
+  const auto finite = [](double mean) { return std::isfinite(mean); };
+  if (!std::ranges::all_of(result, finite)) {
+    std::ranges::transform(result, means(kHeadroom), result.begin(), [&](double plain, double careful) { return finite(plain) ? plain : careful; });
+  }
+  return result;
+}
+
+std::vector<int64_t> likeliest_classes(const Outputs& outputs, std::span<const double> probabilities) {
+  std::vector<int64_t> classes;
+  classes.reserve(probabilities.size() / outputs.width() * outputs.count);
+  for (auto first = probabilities.begin(); first != probabilities.end();) {
+    for (const Labels& labels : outputs.classes) {
+      classes.push_back(std::max_element(first, first + std::ssize(labels)) - first);
+      first += std::ssize(labels);
+    }
+  }
+  return classes;
+}
+
+std::vector<int64_t> apply(const Model& model, const Table& table, Job& job) {
+  const size_t trees = model.members.size();
+  std::vector<int64_t> nodes(table.rows * trees);
+  visit_leaves(model, model.members, RowSource(model.schema, table), {}, job, [&](const Arrivals& arrivals) {
+    for (size_t i = 0; i < arrivals.rows.size(); ++i) {
+      nodes[((arrivals.first + arrivals.rows[i]) * trees) + arrivals.member] = arrivals.ends[i];
+    }
+  });
+  return nodes;
+}
+
+DecisionPaths decision_paths(const Model& model, const Table& table, Job& job) {
+  DecisionPaths paths{.row_starts = {0}, .nodes = {}, .tree_starts = {0}};
+  std::vector<std::vector<uint32_t>> split_nodes;  // the node number of each split
+  for (const Member& member : model.members) {
+    const Tree& tree = *member.tree;
+    paths.tree_starts.push_back(paths.tree_starts.back() + static_cast<int64_t>(tree.nodes()));
+    std::vector<uint32_t>& nodes = split_nodes.emplace_back(1, 0);
+    for (uint32_t node = 1; node < tree.nodes(); ++node) {
+      if (!tree.splits[(node - 1) / 2].is_leaf((node - 1) % 2)) nodes.push_back(node);
+    }
+  }
+  const std::vector<int64_t> ends = apply(model, table, job);
+  for (size_t row = 0; row < table.rows; ++row) {
+    job.throw_if_cancelled();
+    for (size_t tree = 0; tree < split_nodes.size(); ++tree) {
+      const ptrdiff_t first = std::ssize(paths.nodes);
+      for (int64_t node = ends[(row * split_nodes.size()) + tree];; node = split_nodes[tree][(node - 1) / 2]) {
+        paths.nodes.push_back(paths.tree_starts[tree] + node);
+        if (node == 0) break;
+      }
+      std::reverse(paths.nodes.begin() + first, paths.nodes.end());
+    }
+    paths.row_starts.push_back(std::ssize(paths.nodes));
+  }
+  return paths;
+}
+
+}  // namespace weald

@@ -1,0 +1,36 @@
+// Predictions. Leaf values are added in tree order, so no result depends on the threads or on which
+// other rows are scored alongside.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/visit_leaves.h"
+
+namespace weald {
+
+// Adds `factor` times each arrival's leaf value to its row of `sums`, which is `width` wide.
+void add_leaf_values(const Model& model, const Arrivals& arrivals, double factor, size_t width, double* sums);
+
+// Sums of leaf values near the largest double overflow unless they are first multiplied by this.
+inline constexpr double kHeadroom = 0x1p-32;
+
+// Rows x Outputs::width(): mean responses, or class probabilities.
+std::vector<double> predict(const Model& model, const Table& table, Job& job);
+
+// Rows x outputs: the position of the most probable class, and the first of them on a tie.
+std::vector<int64_t> likeliest_classes(const Outputs& outputs, std::span<const double> probabilities);
+
+// Rows x trees: the number of the node that the row ends in.
+std::vector<int64_t> apply(const Model& model, const Table& table, Job& job);
+
+// The nodes that each row passes, as a compressed sparse row matrix. Nodes are numbered on from
+// tree to tree.
+struct DecisionPaths {
+  std::vector<int64_t> row_starts;
+  std::vector<int64_t> nodes;
+  std::vector<int64_t> tree_starts;
+};
+DecisionPaths decision_paths(const Model& model, const Table& table, Job& job);
+
+}  // namespace weald

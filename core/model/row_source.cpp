@@ -1,0 +1,89 @@
+#include "model/row_source.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/settings.h"
+
+namespace weald {
+namespace {
+
+constexpr size_t kTileRows = 64;
+
+double level_of(const Levels& levels, const std::string& label) {
+  const std::optional<uint32_t> level = levels.find(label);
+  return level ? static_cast<double>(*level) : -1;
+}
+
+// The columns may lie in separate arrays, which pointers may not be subtracted across.
+ptrdiff_t distance(const ColumnView& from, const ColumnView& to) {
+  return reinterpret_cast<intptr_t>(to.data) - reinterpret_cast<intptr_t>(from.data);
+}
+
+}  // namespace
+
+RowSource::RowSource(const Schema& schema, const Table& table) : schema_(schema), table_(table) {
+  schema.check(table);
+  const std::vector<ColumnView>& columns = table.columns;
+  const ColumnView& first = columns.front();
+  column_stride_ = columns.size() > 1 ? distance(first, columns[1]) : 0;
+  is_float_ = schema.categories.empty();
+  in_place_ = is_float_ && (first.type == ValueType::kFloat32 || first.type == ValueType::kFloat64);
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const ColumnView& column = columns[i];
+    is_float_ &= column.fits_float();
+    in_place_ &= !column.labels && column.type == first.type && column.stride == first.stride &&
+                 (i == 0 || distance(columns[i - 1], column) == column_stride_);
+    if (!column.labels) continue;
+    const auto levels = schema.categories.find(i);
+    if (levels == schema.categories.end()) {
+      meanings_[i] = labels_as_numbers(table, i);
+    } else {
+      std::vector<double>& meanings = meanings_[i];
+      for (const std::string& label : *column.labels) meanings.push_back(level_of(levels->second, label));
+    }
+  }
+}
+
+template <class T>
+void RowSource::convert(size_t first, size_t rows, T* out) const {
+  const size_t width = table_.columns.size();
+  for (size_t column = 0; column < width; ++column) {
+    read_values(table_.columns[column], first, rows, out + column, width);
+  }
+  for (const auto& [column, meanings] : meanings_) translate_labels<T>(meanings, out + column, rows, width);
+  for (const auto& [column, levels] : schema_.categories) {
+    for (size_t i = 0; !table_.columns[column].labels && i < rows; ++i) {
+      T& value = out[(i * width) + column];
+      if (!std::isnan(value)) value = static_cast<T>(level_of(levels, number_text(value)));
+    }
+  }
+}
+
+RowBlock RowSource::block(size_t first, size_t rows, Buffer<double>& memory) const {
+  if (in_place_) {
+    const ColumnView& column = table_.columns.front();
+    return {.data = column.data + (static_cast<ptrdiff_t>(first) * column.stride),
+            .row_stride = column.stride,
+            .column_stride = column_stride_,
+            .rows = rows,
+            .is_float = is_float_};
+  }
+  char* data = reinterpret_cast<char*>(memory.reserve((rows * row_bytes() / sizeof(double)) + 1));
+  for (size_t done = 0; done < rows; done += kTileRows) {
+    void* out = data + (done * row_bytes());
+    const size_t count = std::min(kTileRows, rows - done);
+    if (is_float_) {
+      convert(first + done, count, static_cast<float*>(out));
+    } else {
+      convert(first + done, count, static_cast<double*>(out));
+    }
+  }
+  return {.data = data,
+          .row_stride = static_cast<ptrdiff_t>(row_bytes()),
+          .column_stride = static_cast<ptrdiff_t>(is_float_ ? sizeof(float) : sizeof(double)),
+          .rows = rows,
+          .is_float = is_float_};
+}
+
+}  // namespace weald

@@ -1,0 +1,95 @@
+// A finished tree, flat and in value space: 20 bytes for a split and 12 for a leaf.
+//
+// Nodes are numbered breadth first, and so are the splits and the leaves among themselves. The
+// children of split i are thus nodes 2i + 1 and 2i + 2.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace weald {
+
+// A stretch of another array, kept in the 8 bytes of a threshold or a leaf value.
+struct Stretch {
+  uint32_t first;
+  uint32_t size;
+};
+
+struct Split {
+  enum Flag : uint8_t {
+    kLeftIsLeaf = 1,
+    kRightIsLeaf = 2,
+    kMissingGoesRight = 4,
+    kLevelBits = 8,   // categorical: the levels that go left are a bit set in Tree::levels
+    kLevelList = 16,  // categorical: they are an ascending list there
+  };
+  static constexpr int kFlagBits = 5;
+
+  double threshold;  // values up to it go left; for a categorical split, a Stretch
+  uint32_t word;     // the feature, above the flags
+  uint32_t splits_before_children;
+
+  uint32_t feature() const { return word >> kFlagBits; }
+  bool has(Flag flag) const { return (word & flag) != 0; }
+  bool categorical() const { return (word & (kLevelBits | kLevelList)) != 0; }
+  Stretch levels() const { return std::bit_cast<Stretch>(threshold); }
+
+  // `side` is 0 for left and 1 for right.
+  bool is_leaf(uint32_t side) const { return ((word >> side) & 1) != 0; }
+  uint32_t splits_before(uint32_t side) const { return splits_before_children + (side & ~word); }
+};
+
+// A node, and its place among the splits or among the leaves.
+struct NodeRef {
+  uint32_t node;
+  uint32_t index;
+  bool is_leaf;
+};
+
+struct Tree {
+  std::vector<Split> splits;
+  std::vector<float> gains;  // as in RankSplit
+  std::vector<uint32_t> levels;
+  // With one response, its mean. Otherwise a Stretch of the entries below, or, where its size is
+  // zero, probability 1 in column `first`.
+  std::vector<double> leaf_values;
+  std::vector<float> leaf_weights;  // over 2^weight_exponent
+  std::vector<uint32_t> entry_columns;
+  std::vector<double> entry_values;
+  int32_t gain_exponent = 0;
+  int32_t weight_exponent = 0;
+
+  size_t nodes() const { return (2 * splits.size()) + 1; }
+  NodeRef root() const { return {.node = 0, .index = 0, .is_leaf = splits.empty()}; }
+  NodeRef child(uint32_t split, uint32_t side) const {
+    const uint32_t node = (2 * split) + 1 + side;
+    const uint32_t before = splits[split].splits_before(side);
+    const bool is_leaf = splits[split].is_leaf(side);
+    return {.node = node, .index = is_leaf ? node - before : before, .is_leaf = is_leaf};
+  }
+
+  // Calls visit(column, value) for each entry of a leaf that holds a Stretch.
+  template <class Visit>
+  void for_each_entry(uint32_t leaf, const Visit& visit) const {
+    const auto entries = std::bit_cast<Stretch>(leaf_values[leaf]);
+    if (entries.size == 0) visit(entries.first, 1.0);
+    for (size_t i = entries.first; i < size_t{entries.first} + entries.size; ++i) {
+      visit(entry_columns[i], entry_values[i]);
+    }
+  }
+
+  // Sets splits_before_children from the flags. Returns false if they describe no tree.
+  bool link() {
+    size_t count = splits.empty() ? 0 : 1;
+    for (size_t i = 0; i < splits.size(); ++i) {
+      if (count <= i) return false;
+      splits[i].splits_before_children = static_cast<uint32_t>(count);
+      count += static_cast<size_t>(!splits[i].is_leaf(0)) + static_cast<size_t>(!splits[i].is_leaf(1));
+    }
+    return count == splits.size();
+  }
+};
+
+}  // namespace weald

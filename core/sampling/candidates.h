@@ -1,0 +1,145 @@
+// Draws a node's candidates: the first predictors of its random order that vary in the node.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "frame/frame.h"
+#include "sampling/feature_order.h"
+#include "sampling/node_rows.h"
+
+namespace weald {
+
+// One way to search a predictor. A numeric predictor with missing values in the node is searched
+// twice, with those rows ranked last and ranked first.
+struct Candidate {
+  uint32_t feature;
+  uint32_t order;  // twice its place in the draw, plus one if missing rows go left; breaks ties
+
+  bool missing_left() const { return (order & 1) != 0; }
+};
+
+struct Candidates {
+  std::span<const Candidate> numeric;
+  std::span<const Candidate> categorical;
+};
+
+}  // namespace weald
+
+WEALD_KERNELS_BEGIN
+
+// What is learned of a predictor in a node holds in its descendants, so it is kept until the
+// grower leaves that subtree.
+class CandidateDrawer {
+ public:
+  CandidateDrawer(const Frame& frame, size_t most)
+      : frame_(frame),
+        positions_(FeatureOrder::positions(frame.columns())),
+        states_(positions_, kConstant),
+        numeric_(2 * most),
+        categorical_(most) {
+    for (size_t feature = 0; feature < frame.columns(); ++feature) {
+      const FrameColumn& column = frame.column(feature);
+      if (column.top_rank() == 0) continue;
+      states_[feature] = column.any_missing() ? kMaybeMissing : kComplete;
+      if (column.categorical) states_[feature] = kCategorical;
+      ++live_;
+    }
+  }
+
+  size_t knowledge() const { return trail_.size(); }
+  // Forgets what was learned since knowledge() had this value.
+  void rewind(size_t knowledge) {
+    for (; trail_.size() > knowledge; trail_.pop_back()) {
+      const Change& change = trail_.back();
+      live_ += static_cast<size_t>(states_[change.feature] == kConstant);
+      states_[change.feature] = change.before;
+    }
+  }
+
+  Candidates draw(RandomKey key, NodeRows node, size_t wanted) {
+    const FeatureOrder order(key, positions_);
+    Candidate* numeric = numeric_.data();
+    Candidate* categorical = categorical_.data();
+    uint32_t drawn = 0;
+    for (uint32_t position = 0; drawn < std::min(wanted, live_); position += kStride) {
+      std::array<uint32_t, kStride + 1> features;
+      const size_t count = live_features(order, position, features.data());
+      for (size_t i = 0; i < count && drawn < wanted; ++i) {
+        const uint32_t feature = features[i];
+        const RankView ranks = frame_.ranks(feature, node.size);
+        if (!varies(ranks, node)) {
+          learn(feature, kConstant);
+          --live_;
+          continue;
+        }
+        const State state = states_[feature];
+        *(state == kCategorical ? categorical++ : numeric++) = {feature, 2 * drawn};
+        if (state == kMaybeMissing) {
+          if (holds(ranks, node, frame_.column(feature).missing)) {
+            *numeric++ = {feature, (2 * drawn) + 1};
+          } else {
+            learn(feature, kComplete);
+          }
+        }
+        ++drawn;
+      }
+    }
+    return {.numeric = {numeric_.data(), numeric}, .categorical = {categorical_.data(), categorical}};
+  }
+
+ private:
+  enum State : uint8_t { kConstant, kComplete, kMaybeMissing, kCategorical };
+  struct Change {
+    uint32_t feature;
+    State before;
+  };
+  static constexpr uint32_t kStride = 16;
+
+  WEALD_INLINE size_t live_features(const FeatureOrder& order, uint32_t position,
+                                    uint32_t* out) const {
+    std::array<uint32_t, kStride> features;
+    WEALD_UNROLL
+    for (uint32_t i = 0; i < kStride; i += kWords) {
+      store(&features[i], order.at(lane_numbers<Words>() + (position + i)));
+    }
+    size_t count = 0;
+    WEALD_UNROLL
+    for (const uint32_t feature : features) {
+      out[count] = feature;
+      count += static_cast<size_t>(states_[feature] != kConstant);
+    }
+    return count;
+  }
+
+  // The first and last rows settle it for most predictors.
+  WEALD_INLINE static bool varies(RankView ranks, NodeRows node) {
+    const uint32_t last = ranks[node.rows[node.size - 1]];
+    for (size_t i = 0; i + 1 < node.size; ++i) {
+      if (ranks[node.rows[i]] != last) return true;
+    }
+    return false;
+  }
+
+  static bool holds(RankView ranks, NodeRows node, uint32_t rank) {
+    for (size_t i = 0; i < node.size; ++i) {
+      if (ranks[node.rows[i]] == rank) return true;
+    }
+    return false;
+  }
+
+  void learn(uint32_t feature, State state) {
+    trail_.push_back({feature, states_[feature]});
+    states_[feature] = state;
+  }
+
+  const Frame& frame_;
+  uint32_t positions_;
+  std::vector<State> states_;  // for each position
+  size_t live_ = 0;            // predictors not known to be constant
+  std::vector<Change> trail_;
+  std::vector<Candidate> numeric_;
+  std::vector<Candidate> categorical_;
+};
+
+WEALD_KERNELS_END

@@ -1,0 +1,15 @@
+// The split criteria. docs/criteria.md says how to add one.
+#pragma once
+
+#include "split/criteria/entropy.h"
+#include "split/criteria/squared_error.h"
+
+WEALD_KERNELS_BEGIN
+
+template <template <bool> class... Each>
+struct CriterionList {};
+
+// The first that serves a task is its default.
+using Criteria = CriterionList<SquaredError, Entropy>;
+
+WEALD_KERNELS_END

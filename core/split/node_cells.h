@@ -1,0 +1,58 @@
+// One node's rows, rounded to integers on the node's own scale. Every sum of them stays below 2^52,
+// so it is exact in a double and in any order.
+//
+// A criterion sees a child as its weight and one sum for each channel. A channel is an output of a
+// regression, or a class that is present in the node.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "support/buffer.h"
+
+namespace weald {
+
+// Nodes of up to this many rows are searched by sorting. It must fit a byte, with one to spare.
+inline constexpr size_t kSortRows = 128;
+
+// In a node lighter than this, fourth powers of the weight are still exact, and a class criterion
+// can keep a running tally in place of a sum over the classes at every cut.
+inline constexpr double kTallyWeight = 8192;
+
+struct Cell {
+  double weight;
+  double sum;
+};
+
+struct NodeCells {
+  bool classes = false;
+  size_t outputs = 0;
+  size_t channels = 0;
+  size_t size = 0;    // rows; entry `size` of each array below has no weight
+  size_t stride = 0;  // between outputs in those arrays
+
+  double weight = 0;
+  std::vector<double> totals;     // for each channel
+  std::vector<double> origins;    // responses: what was subtracted from each output
+  std::vector<uint32_t> columns;  // classes: each channel's column in a prediction, ascending
+  double top = 1;                 // no row's sum exceeds its weight times this
+  int response_exponent = 0;      // responses and weights were multiplied by 2 to these powers
+  int weight_exponent = 0;
+
+  // Responses: a cell for each row and output. Nodes of one class output and at most kSortRows rows
+  // have them too: with two classes the sum is the weight in the second, and with more it is the
+  // weight times the total of the row's class.
+  Buffer<Cell> pairs;
+  Buffer<int64_t> weights;  // classes: for each row
+  Buffer<uint32_t> slots;   // classes: the channel, for each row and output
+
+  // What each child must hold, at least.
+  double least_weight = 1;
+  size_t least_rows = 1;
+
+  bool limited() const { return least_weight > 1 || least_rows > 1; }
+  // Whether the last channel says all: one response, or two classes.
+  bool one_channel() const { return outputs == 1 && channels <= 2; }
+};
+
+}  // namespace weald

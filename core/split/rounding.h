@@ -1,0 +1,212 @@
+// Fills NodeCells from a node's rows.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+#include <vector>
+
+#include "frame/target.h"
+#include "sampling/node_rows.h"
+#include "split/node_cells.h"
+#include "support/vector.h"
+
+WEALD_KERNELS_BEGIN
+
+class Rounder {
+ public:
+  explicit Rounder(const Target& target)
+      : target_(target), highs_(target.outputs.count), channel_of_(target.outputs.width()) {}
+
+  // `weights` multiplies the counts, by row number; it is null if the counts are the weights.
+  // Returns false, with `cells` unfinished, if the node is pure.
+  bool round(NodeRows node, const double* weights, NodeCells& cells) {
+    cells.classes = target_.outputs.classifies();
+    cells.outputs = target_.outputs.count;
+    cells.size = node.size;
+    cells.stride = node.size + kRowPadding;
+    cells.weight_exponent = 0;
+    if (cells.totals.empty()) {
+      cells.totals.resize(channel_of_.size());
+      cells.columns.resize(channel_of_.size());
+      cells.origins.resize(cells.outputs);
+    }
+    if (weights != nullptr) round_weights(node, weights, cells);
+    if (!cells.classes) {
+      return weights != nullptr ? round_responses<true>(node, cells)
+                                : round_responses<false>(node, cells);
+    }
+    return weights == nullptr && cells.outputs == 1 ? count_class_runs(node, cells)
+                                                    : count_classes(node, weights != nullptr, cells);
+  }
+
+ private:
+  // The heaviest row gets 20 bits or more, and no row gets zero.
+  void round_weights(NodeRows node, const double* weights, NodeCells& cells) {
+    double* real = real_weights_.reserve(cells.stride);
+    double heaviest = 0;
+    for (size_t i = 0; i < node.size; ++i) {
+      real[i] = node.counts[i] * weights[node.rows[i]];
+      heaviest = larger(heaviest, real[i]);
+    }
+    const int bits = std::max(20, 46 - static_cast<int>(std::bit_width(node.size)));
+    cells.weight_exponent = bits - exponent_above(heaviest);
+    const Scale scale(cells.weight_exponent);
+    for (size_t i = 0; i < node.size; ++i) real[i] = larger(rounded(scale(real[i])), 1.0);
+  }
+
+  // The weights of rows i, i + 1, ..., and zero past the node's end.
+  template <bool kReal>
+  WEALD_INLINE Reals weights_at(NodeRows node, size_t i, Longs inside) const {
+    return keep(kReal ? load<Reals>(&real_weights_[i]) : to_reals(load<HalfInts>(node.counts + i)),
+                inside);
+  }
+  WEALD_INLINE static Longs inside(size_t i, size_t size) {
+    return lane_numbers<Longs>() < static_cast<int64_t>(size - i);
+  }
+
+  template <bool kReal>
+  bool round_responses(NodeRows node, NodeCells& cells) {
+    const size_t stride = cells.stride;
+    double* responses = responses_.reserve(cells.outputs * stride);
+    double range = 0;
+    for (size_t output = 0; output < cells.outputs; ++output) {
+      const double* y = target_.responses(output);
+      Reals low = splat<Reals>(y[node.rows[0]]);
+      Reals high = low;
+      Reals weight{};
+      for (size_t i = 0; i < node.size; i += kLanes) {
+        const Longs in = inside(i, node.size);
+        const auto read = gather<Reals>([&](size_t lane) { return y[node.rows[i + lane]]; });
+        store(responses + (output * stride) + i, read);
+        low = smaller(spoil(read, ~in), low);
+        high = larger(spoil(read, ~in), high);
+        weight += weights_at<kReal>(node, i, in);
+      }
+      cells.origins[output] = smallest(low);
+      highs_[output] = largest(high);
+      cells.weight = total(weight);
+      range = larger(range, highs_[output] - cells.origins[output]);
+    }
+    if (range == 0) return false;
+
+    const int bits = 52 - exponent_above(cells.weight);
+    cells.channels = cells.outputs;
+    cells.response_exponent = bits - 1 - exponent_above(range);
+    cells.top = scaled(range, cells.response_exponent) + 1;
+    cells.top = smaller(cells.top, power_of_two(bits));
+    const Scale scale(cells.response_exponent);
+    Cell* pairs = cells.pairs.reserve(cells.outputs * stride);
+    for (size_t output = 0; output < cells.outputs; ++output, pairs += stride) {
+      const double origin = cells.origins[output];
+      const bool constant = origin == highs_[output];  // scaling it might overflow
+      Reals sum{};
+      for (size_t i = 0; i < node.size; i += kLanes) {
+        const Longs in = inside(i, node.size);
+        const Reals weight = weights_at<kReal>(node, i, in);
+        auto y = load<Reals>(responses + (output * stride) + i);
+        scale.measure(y, origin);
+        y = constant ? Reals{} : keep(y, in);
+        y = kReal ? rounded(weight * y) : weight * rounded(y);
+        store_pairs(pairs + i, weight, y);
+        sum += y;
+      }
+      pairs[node.size] = {};
+      cells.totals[output] = total(sum);
+    }
+    return true;
+  }
+
+  // The common case: the rows are in order of class, so each class is a run of counts.
+  bool count_class_runs(NodeRows node, NodeCells& cells) const {
+    const uint32_t* classes = target_.classes(0);
+    const uint32_t last = classes[node.rows[node.size - 1]];
+    if (classes[node.rows[0]] == last) return false;
+    int64_t* weights = cells.weights.reserve(cells.stride);
+    uint32_t* slots = cells.slots.reserve(cells.stride);
+    uint32_t channel = 0;
+    cells.weight = 0;
+    for (size_t begin = 0, end = 0; begin < node.size; begin = end, ++channel) {
+      const uint32_t column = classes[node.rows[begin]];
+      end = column == last ? node.size : end_of_run(classes, node, begin);
+      Longs sum{};
+      for (size_t i = begin; i < end; i += kLanes) {
+        const Longs weight = widen(load<HalfInts>(node.counts + i));
+        store(weights + i, weight);
+        store(slots + i, splat<HalfInts>(static_cast<int32_t>(channel)));
+        sum += weight & inside(i, end);
+      }
+      cells.columns[channel] = column;
+      cells.weight += cells.totals[channel] = static_cast<double>(total(sum));
+    }
+    cells.channels = channel;
+    finish_classes(cells);
+    return true;
+  }
+
+  // A binary search without branches. The node's last row has another class.
+  WEALD_INLINE static size_t end_of_run(const uint32_t* classes, NodeRows node, size_t begin) {
+    const uint32_t column = classes[node.rows[begin]];
+    for (size_t length = node.size - 1 - begin; length > 1; length -= length / 2) {
+      begin += classes[node.rows[begin + (length / 2)]] == column ? length / 2 : 0;
+    }
+    return begin + 1;
+  }
+
+  bool count_classes(NodeRows node, bool real, NodeCells& cells) {
+    int64_t* weights = cells.weights.reserve(cells.stride);
+    uint32_t* slots = cells.slots.reserve(cells.outputs * cells.stride);
+    int64_t weight = 0;
+    for (size_t i = 0; i < node.size; ++i) {
+      weight += weights[i] = real ? static_cast<int64_t>(real_weights_[i]) : node.counts[i];
+    }
+    cells.weight = static_cast<double>(weight);
+    cells.channels = 0;
+    for (size_t output = 0; output < cells.outputs; ++output, slots += cells.stride) {
+      const uint32_t* classes = target_.classes(output);
+      const size_t first = cells.channels;
+      for (size_t i = 0; i < node.size; ++i) {
+        const uint32_t column = slots[i] = classes[node.rows[i]];
+        if (std::exchange(channel_of_[column], 1) == 0) cells.columns[cells.channels++] = column;
+      }
+      std::sort(cells.columns.data() + first, cells.columns.data() + cells.channels);
+      for (size_t channel = first; channel < cells.channels; ++channel) {
+        channel_of_[cells.columns[channel]] = static_cast<uint32_t>(channel);
+        cells.totals[channel] = 0;
+      }
+      for (size_t i = 0; i < node.size; ++i) {
+        slots[i] = channel_of_[slots[i]];
+        cells.totals[slots[i]] += static_cast<double>(weights[i]);
+      }
+    }
+    for (size_t channel = 0; channel < cells.channels; ++channel) {
+      channel_of_[cells.columns[channel]] = 0;
+    }
+    if (cells.channels == cells.outputs) return false;
+    finish_classes(cells);
+    return true;
+  }
+
+  WEALD_INLINE static void finish_classes(NodeCells& cells) {
+    cells.weights[cells.size] = 0;
+    for (size_t output = 0; output < cells.outputs; ++output) {
+      cells.slots[(output * cells.stride) + cells.size] = 0;
+    }
+    if (cells.outputs > 1 || cells.size > kSortRows) return;
+    static constexpr double kIsSecond[] = {0, 1};
+    const double* factors = cells.channels == 2 ? kIsSecond : cells.totals.data();
+    Cell* pairs = cells.pairs.reserve(kSortRows + kRowPadding);
+    for (size_t i = 0; i < cells.size; ++i) {
+      const auto weight = static_cast<double>(cells.weights[i]);
+      store(pairs + i, Pair{weight, weight * factors[cells.slots[i]]});
+    }
+  }
+
+  const Target& target_;
+  Buffer<double> real_weights_;
+  Buffer<double> responses_;
+  std::vector<double> highs_;
+  std::vector<uint32_t> channel_of_;  // by column; all zero between calls
+};
+
+WEALD_KERNELS_END

@@ -1,0 +1,114 @@
+// A strip is one candidate's rows, or those in a range of its keys, each with a one-byte bucket.
+#pragma once
+
+#include <bit>
+
+#include "split/sorted_search.h"
+
+WEALD_KERNELS_BEGIN
+
+struct Strip {
+  Candidate candidate;
+  const uint8_t* buckets;  // for each row: (key - first_key) >> shift
+  uint32_t first_key;
+  uint32_t bucket_count;
+  int shift;
+
+  WEALD_INLINE uint32_t last_key_of(uint32_t bucket) const {
+    return static_cast<uint32_t>(std::min<uint64_t>(first_key + ((bucket + uint64_t{1}) << shift) - 1, UINT32_MAX));
+  }
+};
+
+struct KeySpan {
+  uint32_t first;
+  uint32_t last;
+};
+
+// Reads a candidate's keys for the node's rows, or for those at positions `items`.
+inline KeySpan read_keys(const SearchContext& context, Candidate candidate, const uint32_t* items,
+                         size_t size, uint32_t* __restrict keys) {
+  const FrameColumn& column = context.frame.column(candidate.feature);
+  const RankView ranks = context.frame.ranks(candidate.feature, context.node.size);
+  const uint32_t* rows = context.node.rows;
+  if (items == nullptr) {
+    for (size_t i = 0; i < size; i += kWords) {
+      WEALD_UNROLL
+      for (size_t j = 0; j < kWords; ++j) keys[i + j] = ranks.unmasked(rows[i + j]);
+    }
+  } else {
+    for (size_t i = 0; i < size; ++i) keys[i] = ranks.unmasked(rows[items[i]]);
+  }
+  store(keys + size, splat<Words>(keys[0]));
+  const auto missing = splat<Words>(moved_rank(column, candidate));
+  const auto bump = splat<Words>(key_bump(column, candidate));
+  Words low = splat<Words>(UINT32_MAX);
+  Words high{};
+  for (size_t i = 0; i < size; i += kWords) {
+    const Words key = keys_of(load<Words>(keys + i) & ranks.mask, missing, bump);
+    store(keys + i, key);
+    low = smaller(low, key);
+    high = larger(high, key);
+  }
+  return {.first = smallest(low), .last = largest(high)};
+}
+
+// Spreads keys over at most 2^bits buckets, or twice that if each key then has its own.
+inline Strip bucket_keys(Candidate candidate, const uint32_t* keys, size_t size, KeySpan span,
+                         int bits, uint8_t* buckets) {
+  const int width = static_cast<int>(std::bit_width(span.last - span.first));
+  const int shift = width <= std::min(bits + 1, 8) ? 0 : width - bits;
+  for (size_t i = 0; i < size; i += kWords) {
+    store_low_bytes(buckets + i, (load<Words>(keys + i) - span.first) >> shift);
+  }
+  return {.candidate = candidate,
+          .buckets = buckets,
+          .first_key = span.first,
+          .bucket_count = ((span.last - span.first) >> shift) + 1,
+          .shift = shift};
+}
+
+// For large nodes: takes the frame's own buckets, which are a quarter the size of ranks to read.
+inline Strip read_buckets(const SearchContext& context, Candidate candidate, int bits,
+                          uint8_t* __restrict buckets) {
+  const FrameColumn& column = context.frame.column(candidate.feature);
+  const uint8_t* source = column.buckets;
+  const NodeRows node = context.node;
+  for (size_t i = 0; i < node.size; i += kWords) {
+    WEALD_UNROLL
+    for (size_t j = 0; j < kWords; ++j) buckets[i + j] = source[node.rows[i + j]];
+  }
+  const auto last = static_cast<uint8_t>(column.top_rank() >> column.shift);
+  const int width = static_cast<int>(std::bit_width(last));
+  const int merged = column.shift == 0 && width <= bits + 1 ? 0 : std::max(0, width - bits);
+  for (size_t i = 0; (candidate.missing_left() || merged > 0) && i < node.size; i += kVectorBytes) {
+    auto bucket = load<Bytes>(buckets + i);
+    if (candidate.missing_left()) bucket = keys_of(bucket, splat<Bytes>(last), splat<Bytes>(uint8_t{1}));
+    store(buckets + i, as<Bytes>(as<Words>(bucket) >> merged) & static_cast<uint8_t>(0xff >> merged));
+  }
+  return {.candidate = candidate,
+          .buckets = buckets,
+          .first_key = 0,
+          .bucket_count = (uint32_t{last} >> merged) + 1,
+          .shift = column.shift + merged};
+}
+
+// Lists the positions whose bucket is from `first` to `last`. Writes up to kVectorBytes + 2 more.
+inline size_t select_rows(const uint8_t* buckets, size_t size, uint8_t first, uint8_t last,
+                          uint32_t* __restrict out) {
+  size_t count = 0;
+  for (uint32_t i = 0; i < size; i += kVectorBytes) {
+    const auto inside = load<Bytes>(buckets + i) - first <= static_cast<uint8_t>(last - first);
+    uint32_t bits = mask_bits(as<Bytes>(inside));
+    const size_t end = count + std::popcount(bits);
+    // Most vectors hold few hits. Writing two regardless saves a branch that cannot be predicted.
+    do {
+      WEALD_UNROLL
+      for (int j = 0; j < 2; ++j, bits &= bits - 1) out[count++] = i + std::countr_zero(bits);
+    } while (bits != 0);
+    count = end;
+  }
+  while (count > 0 && out[count - 1] >= size) --count;
+  return count;
+}
+
+WEALD_KERNELS_END

@@ -1,0 +1,69 @@
+#include "support/job.h"
+
+#include <algorithm>
+#include <chrono>
+#include <future>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+#include "support/cpus.h"
+#include "support/error.h"
+
+namespace weald {
+
+Job::Job(std::optional<long long> n_jobs) : n_jobs_(n_jobs.value_or(-1)) {
+  if (n_jobs_ == 0) refuse("n_jobs must be a positive number of threads, or -1 for all; got 0");
+}
+
+size_t Job::workers(size_t tasks) const {
+  if (tasks <= 1) return 1;
+  if (threads_ == 0) {
+    threads_ = n_jobs_ > 0 ? n_jobs_ : std::max(1LL, available_cpus() + 1 + n_jobs_);
+  }
+  return std::min<size_t>(threads_, tasks);
+}
+
+void Job::parallel_for(size_t tasks, const std::function<void(size_t, size_t)>& body) {
+  std::atomic<size_t> next = 0;
+  std::atomic_flag failed;
+  std::exception_ptr failure;
+  const auto work = [&](size_t worker) {
+    try {
+      for (size_t task = next++; task < tasks; task = next++) {
+        throw_if_cancelled();
+        body(task, worker);
+      }
+    } catch (...) {
+      if (!failed.test_and_set()) failure = std::current_exception();
+      cancelled_ = true;
+    }
+  };
+  const size_t count = workers(tasks);
+  std::vector<std::thread> threads;
+  threads.reserve(count - 1);
+  for (size_t worker = 1; worker < count; ++worker) {
+    try {
+      threads.emplace_back(work, worker);
+    } catch (const std::exception&) {
+      break;  // the system has no thread to spare; those that started do all the tasks
+    }
+  }
+  work(0);
+  for (std::thread& thread : threads) thread.join();
+  if (failure) std::rethrow_exception(failure);
+}
+
+void Job::supervise(const std::function<void()>& work, const std::function<void()>& tick) {
+  std::future<void> done = std::async(std::launch::async, work);
+  try {
+    while (done.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) tick();
+  } catch (...) {
+    cancelled_ = true;
+    done.wait();
+    throw;
+  }
+  done.get();
+}
+
+}  // namespace weald

@@ -1,0 +1,47 @@
+// Threads and cancellation. Threads are started and joined within each call, so none is idle,
+// none survives a fork, and no runtime is shared with the host.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <exception>
+#include <functional>
+#include <optional>
+
+namespace weald {
+
+struct Cancelled : std::exception {
+  const char* what() const noexcept override { return "the job was cancelled"; }
+};
+
+// One call into the core: how many threads it may use, how far it is, and whether to stop.
+class Job {
+ public:
+  // `n_jobs` as in scikit-learn, except that no value means every CPU the process may use.
+  explicit Job(std::optional<long long> n_jobs);
+
+  // How many workers parallel_for uses for that many tasks, at most.
+  size_t workers(size_t tasks) const;
+
+  // Calls body(task, worker) for each task, in no fixed order, and rethrows the first exception.
+  // The calling thread is worker 0.
+  void parallel_for(size_t tasks, const std::function<void(size_t, size_t)>& body);
+
+  // Runs `work` on another thread and calls `tick` on this one every 50 ms until it ends. An
+  // exception from `tick` cancels the work and is rethrown.
+  void supervise(const std::function<void()>& work, const std::function<void()>& tick);
+
+  void throw_if_cancelled() const {
+    if (cancelled_.load(std::memory_order_relaxed)) throw Cancelled();
+  }
+  void advance() { ++progress_; }
+  size_t progress() const { return progress_; }
+
+ private:
+  long long n_jobs_;
+  mutable std::atomic<size_t> threads_ = 0;  // found on first need: it takes several system calls
+  std::atomic<bool> cancelled_ = false;
+  std::atomic<size_t> progress_ = 0;
+};
+
+}  // namespace weald

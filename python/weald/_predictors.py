@@ -1,0 +1,147 @@
+"""X, from any library, as a table that the core views in place."""
+
+import numbers
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import numpy as np
+import scipy.sparse
+
+from weald import _columns, _core
+from weald._columns import Column
+from weald._types import Array, CategoricalFeatures, Data
+
+
+def as_array(data: Data) -> Array:
+    """Lists that hold text become arrays of objects, so that their numbers stay numbers."""
+    if isinstance(data, np.ndarray):
+        return data if isinstance(data, np.ma.MaskedArray) else np.asarray(data)
+    array = np.asarray(data)
+    return np.asarray(data, dtype=object) if array.dtype.kind in "US" else array
+
+
+def _refuse_ambiguous_text(labels: list[Any], name: str) -> None:
+    """Numbers that were read as text would otherwise quietly become unordered categories."""
+    words, numeric, fractional = [], 0, []
+    for label in labels:
+        try:
+            number = float(label)
+        except (TypeError, ValueError):
+            words.append(label)
+            continue
+        numeric += 1
+        if not isinstance(label, str | bytes) or number % 1 > 0:
+            fractional.append(label)
+    is_mixed = any(not isinstance(label, str | bytes) for label in fractional)
+    if is_mixed or (fractional and numeric > 4 * len(words)):
+        found = f"numbers such as {fractional[0]!r}"
+        found += f" and text such as {words[0]!r}" if words else " as text"
+        raise ValueError(
+            f"{name} holds {found}. Convert it to numbers, with NaN for missing values; or, if "
+            "these are categories, list it in categorical_features"
+        )
+
+
+class Predictors:
+    """The shape and names of X. Columns are converted only when they are asked for."""
+
+    def __init__(self, x: Data) -> None:
+        self.names: list[str] = []
+        self._matrix: Array | None = None
+        self._frame: Any = None
+        if not isinstance(x, np.ndarray):
+            if scipy.sparse.issparse(x):
+                raise TypeError("sparse input is not supported; use X.toarray()")
+            if isinstance(frame := self._as_frame(x), nw.DataFrame):
+                self._wrap_frame(frame)
+                return
+        self._matrix = as_array(x)
+        if self._matrix.ndim != 2:
+            raise ValueError(
+                f"X must have rows and columns, but its shape is {self._matrix.shape}. Reshape "
+                "your data: X.reshape(-1, 1) for one column, or X.reshape(1, -1) for one row"
+            )
+        self.rows, self.columns = self._matrix.shape
+
+    @staticmethod
+    def _as_frame(x: Data) -> object:
+        frame = nw.from_native(x, pass_through=True)
+        if isinstance(frame, nw.LazyFrame):
+            raise TypeError("X is a lazy frame; collect it first")
+        if frame is x and hasattr(x, "__arrow_c_stream__") and hasattr(x, "num_columns"):
+            return nw.from_arrow(x, backend="pyarrow")
+        return frame
+
+    def _wrap_frame(self, frame: nw.DataFrame[Any]) -> None:
+        self._frame = frame
+        self.rows, self.columns = frame.shape
+        names: list[Any] = frame.columns
+        if any(isinstance(name, str) for name in names):
+            self.names = [str(name) for name in names]
+        if frame.implementation.is_pandas() and self.columns:
+            first, *others = set(frame.to_native().dtypes)
+            if not others and isinstance(first, np.dtype) and first.kind in "biuf":
+                self._matrix = frame.to_native().to_numpy()
+
+    def _name(self, position: int) -> str:
+        return f"column {self.names[position]!r}" if self.names else f"column {position}"
+
+    def _column(self, position: int, categorical: bool) -> Column:
+        name = self._name(position)
+        if self._matrix is not None:
+            return _columns.from_numpy(self._matrix[:, position], name, categorical)
+        if self._frame.implementation.is_pandas_like():
+            series = self._frame.to_native().iloc[:, position]
+            return _columns.from_pandas(series, name, categorical)
+        return _columns.from_series(self._frame[:, position], name, categorical)
+
+    def declared(self, categorical: CategoricalFeatures) -> list[int] | None:
+        """The positions that `categorical_features` lists, or None to go by the dtypes."""
+        if isinstance(categorical, str) and categorical == "from_dtype":
+            return None
+        given = np.asarray([] if categorical is None else categorical, dtype=object)
+        items = given.tolist() if given.ndim == 1 else [None]
+        if items and all(isinstance(item, bool | np.bool_) for item in items):
+            if len(items) != self.columns:
+                raise ValueError(
+                    f"categorical_features is a mask of {len(items)} values, but X has "
+                    f"{self.columns} columns"
+                )
+            return [position for position, marked in enumerate(items) if marked]
+        positions = {name: position for position, name in enumerate(self.names)}
+        for item in items:
+            if isinstance(item, str) and item not in positions:
+                raise ValueError(f"categorical_features names {item!r}, but X has no such column")
+            if not isinstance(item, str | numbers.Integral):
+                raise ValueError(
+                    "categorical_features must be 'from_dtype', None, or a list of names, "
+                    f"positions or booleans; got {categorical!r}"
+                )
+        return sorted({positions[item] if isinstance(item, str) else int(item) for item in items})
+
+    def for_training(self, categorical: Collection[int] | None) -> _core.Table:
+        return self._table(None, categorical)
+
+    def for_model(self, model: _core.Model) -> _core.Table:
+        """The model's columns, in its order."""
+        positions = model.locate(self.names, self.columns) if self.names else None
+        return self._table(positions, model.categorical_columns)
+
+    def _table(
+        self, positions: Sequence[int] | None, categorical: Collection[int] | None
+    ) -> _core.Table:
+        names = self.names if positions is None else [self.names[at] for at in positions]
+        table = _core.Table(self.rows, names)
+        matrix = self._matrix
+        is_plain = matrix is not None and matrix.dtype.kind not in "OUST" and not categorical
+        if matrix is not None and is_plain and names == self.names:
+            table.add(_columns.readable(matrix, "X"))
+            return table
+        listed = set(categorical or ())
+        for index, position in enumerate(positions or range(self.columns)):
+            values, labels, is_text = self._column(position, index in listed)
+            if labels is not None and is_text and categorical is None:
+                _refuse_ambiguous_text(labels, self._name(position))
+            table.add(values, None if labels is None else list(map(_columns.label_text, labels)))
+        return table

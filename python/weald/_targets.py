@@ -1,0 +1,137 @@
+"""y and sample weights as tables for the core, and class labels to and from text."""
+
+import datetime
+import numbers
+import warnings
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+from sklearn.exceptions import DataConversionWarning
+
+from weald import _columns, _core
+from weald._predictors import as_array
+from weald._types import Array, Data
+
+OTHER_OBJECTS = "object"  # the class type of labels that text cannot bring back
+
+
+def _output_columns(y: Data) -> list[Array]:
+    if y is None:
+        raise ValueError("fit requires y to be passed, but the target y is None")
+    if scipy.sparse.issparse(y):
+        raise ValueError("a sparse y is not supported; use y.toarray()")
+    array = as_array(y)
+    if array.ndim not in (1, 2) or array.shape[1:] == (0,):
+        raise ValueError(f"y must be a vector or a matrix, but its shape is {array.shape}")
+    if array.shape[1:] == (1,):
+        warnings.warn(
+            "A column-vector y was passed when a 1d array was expected. Use y.ravel().",
+            DataConversionWarning,
+            stacklevel=5,
+        )
+    return [array] if array.ndim == 1 else list(array.T)
+
+
+def _numbers(values: Array, name: str) -> Array:
+    column = _columns.from_numpy(values, name, categorical=False)
+    if column.labels is None:
+        return column.values
+    try:
+        return np.array([*map(float, column.labels), np.nan])[column.values]
+    except ValueError as error:
+        raise ValueError(f"{name} must hold numbers: {error}") from None
+
+
+def response_table(y: Data) -> _core.Table:
+    columns = _output_columns(y)
+    table = _core.Table(len(columns[0]), [])
+    for column in columns:
+        table.add(_numbers(column, "y"))
+    return table
+
+
+def weight_table(sample_weight: Data, rows: int) -> _core.Table:
+    if sample_weight is None:
+        return _core.Table(rows, [])
+    weights = as_array(sample_weight)
+    if weights.ndim > 1:
+        raise ValueError(f"sample_weight must be a vector, but its shape is {weights.shape}")
+    if weights.ndim == 0:
+        weights = np.full(rows, weights)
+    table = _core.Table(len(weights), [])
+    table.add(_numbers(weights, "sample_weight"))
+    return table
+
+
+def _sorted_objects(labels: Array) -> tuple[Array, Array]:
+    positions, found = _columns.factorize(labels)
+    try:
+        order = sorted(range(len(found)), key=found.__getitem__)
+    except TypeError as error:
+        raise ValueError(f"the labels in y cannot be put in order: {error}") from None
+    classes = np.fromiter((found[i] for i in order), object, len(order))
+    if all(isinstance(label, numbers.Real | np.bool_) for label in found):
+        classes = np.array(classes.tolist())
+    return np.append(np.argsort(order), -1)[positions], classes
+
+
+def _encode(labels: Array) -> tuple[Array, Array]:
+    """Each row's position among the sorted classes, or -1 if it is missing; and those classes."""
+    if labels.dtype.kind in "OT" or isinstance(labels, np.ma.MaskedArray):
+        return _sorted_objects(labels)
+    classes = np.unique(labels)
+    classes = classes[classes == classes]  # NaN and NaT sort last, past the classes that are kept
+    return np.searchsorted(classes, labels), classes
+
+
+def _check_discrete(positions: Array, classes: Array) -> None:
+    if classes.dtype.kind == "c":
+        raise ValueError("Complex data not supported: y has complex labels")
+    if classes.dtype.kind != "f":
+        return
+    if np.isinf(classes).any():
+        raise ValueError(f"y contains infinity in row {np.isinf(np.append(classes, 0))[positions].argmax()}")
+    if (fractions := classes[classes % 1 != 0]).size:
+        raise ValueError(
+            f"Unknown label type: y holds continuous values such as {fractions[0]}. Use a "
+            "regressor, or give the classes as whole numbers or text"
+        )
+
+
+def class_table(y: Data) -> tuple[_core.Table, list[Array]]:
+    """The table, and each output's classes."""
+    columns = _output_columns(y)
+    table = _core.Table(len(columns[0]), [])
+    all_classes = []
+    for column in columns:
+        positions, classes = _encode(column)
+        _check_discrete(positions, classes)
+        labels = map(str, classes) if classes.dtype.kind == "M" else classes.tolist()
+        if classes.dtype.kind == "m":
+            labels = classes.astype(np.int64).tolist()
+        table.add(positions, list(map(_columns.label_text, labels)))
+        all_classes.append(classes)
+    return table, all_classes
+
+
+def class_type(classes: Array) -> str:
+    """What `restore_classes` needs beside the labels' text."""
+    if classes.dtype.kind in "biufmM":
+        return classes.dtype.name
+    for kind in (str, bytes):
+        if all(isinstance(label, kind) for label in classes.tolist()):
+            return kind.__name__
+    is_date = all(type(label) is datetime.date for label in classes.tolist())
+    return "date" if is_date else OTHER_OBJECTS
+
+
+def restore_classes(texts: list[str], kind: str) -> Array:
+    parsers: dict[str, Any] = {"str": str, "bytes": str.encode, "date": datetime.date.fromisoformat}
+    try:
+        if kind in parsers:
+            return np.array(list(map(parsers[kind], texts)), dtype=object)
+        whole = np.dtype(kind).kind in "bium"
+        return np.array([int(text) if whole else text for text in texts], dtype=kind)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"the model's class labels cannot be read as {kind}: {error}") from None

@@ -1,0 +1,71 @@
+"""What differs between classifiers and regressors."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import ClassifierMixin, RegressorMixin
+
+from weald import _core, _targets
+from weald._estimator import Estimator
+from weald._types import Array, Data, Floats
+
+
+def one_or_all(by_output: list[Any]) -> Any:
+    return by_output[0] if len(by_output) == 1 else by_output
+
+
+def split_outputs(probabilities: Floats, classes: list[Array]) -> list[Floats]:
+    if len(classes) == 1:
+        return [probabilities]
+    return np.split(probabilities, np.cumsum([len(labels) for labels in classes])[:-1], axis=1)
+
+
+def label_outputs(positions: Array, classes: list[Array]) -> Array:
+    labels = [own[positions[:, output]] for output, own in enumerate(classes)]
+    return labels[0] if len(labels) == 1 else np.column_stack(labels)
+
+
+class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
+    def _encode_target(self, y: Data) -> tuple[_core.Table, list[Array]]:
+        return _targets.class_table(y)
+
+    def _fitted_attributes(
+        self, model: _core.Model, classes: list[Array], y: Data = None
+    ) -> dict[str, Any]:
+        return super()._fitted_attributes(model, classes, y) | {
+            "classes_": one_or_all(classes),
+            "n_classes_": one_or_all([len(labels) for labels in classes]),
+        }
+
+    @property
+    def _classes(self) -> list[Array]:
+        return [self.classes_] if self.n_outputs_ == 1 else list(self.classes_)
+
+    def predict(self, X: Data) -> Array:
+        """The most probable class of each row, or the first in `classes_` of several such."""
+        model, table = self._read(X)
+        return label_outputs(model.classify(table, self._threads), self._classes)
+
+    def predict_proba(self, X: Data) -> Any:
+        """Rows x `classes_`: the leaves' class shares, averaged. A list for several outputs."""
+        return one_or_all(split_outputs(self._predict(X), self._classes))
+
+    def predict_log_proba(self, X: Data) -> Any:
+        """The logarithm of `predict_proba`."""
+        with np.errstate(divide="ignore"):
+            return one_or_all(split_outputs(np.log(self._predict(X)), self._classes))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags
+
+
+class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
+    def _encode_target(self, y: Data) -> tuple[_core.Table, list[Array]]:
+        return _targets.response_table(y), []
+
+    def predict(self, X: Data) -> Floats:
+        """The mean over trees of each row's leaf value; a matrix for several outputs."""
+        predictions = self._predict(X)
+        return predictions[:, 0] if self.n_outputs_ == 1 else predictions
