@@ -12,8 +12,6 @@ namespace {
 
 constexpr size_t kTileRows = 256;
 constexpr size_t kCellsPerTask = 1 << 15;  // less work than this does not repay a thread
-// A column this short spans a few cache lines, so the by-row copy is itself laid out by column.
-constexpr size_t kShortTableRows = 1024;
 
 template <class Rank>
 void store_ranks(const uint32_t* __restrict ranks, size_t rows, uint32_t missing, int shift,
@@ -23,6 +21,7 @@ void store_ranks(const uint32_t* __restrict ranks, size_t rows, uint32_t missing
 
 template <class Rank>
 void spread_ranks(const uint8_t* ranks, size_t first, size_t last, uint8_t* out, size_t step) {
+#pragma GCC unroll 8
   for (size_t row = first; row < last; ++row) {
     std::memcpy(out + (row * step), ranks + (row * sizeof(Rank)), sizeof(Rank));
   }
@@ -170,21 +169,16 @@ void Frame::lay_out_by_row(Job& job) {
     row_bytes += column.width;
     widest = std::max<size_t>(widest, column.width);
   }
-  const bool is_short = rows_ <= kShortTableRows;
-  row_step_ = is_short ? widest : row_bytes;
-  by_row_limit_ = is_short ? rows_ : std::clamp<size_t>((size_t{1} << 20) / row_bytes, 256, 8192);
-  if (is_short && widest == 1) {
-    for (FrameColumn& column : columns_) column.by_row = column.ranks;
-    return;
-  }
-
-  uint8_t* const table = by_row_.reserve(rows_ * (is_short ? widest * columns() : row_bytes));
+  row_step_ = is_short() ? widest : row_bytes;
   size_t offset = 0;
   for (FrameColumn& column : columns_) {
-    column.by_row = table + offset;
-    offset += is_short ? widest * rows_ : column.width;
+    column.offset = offset;
+    offset += is_short() ? widest * rows_ : column.width;
   }
-  const size_t tile = is_short ? rows_ : kCacheLine;
+  if (is_short() && widest == 1) return;  // the buckets serve
+
+  uint8_t* const table = by_row_.reserve(is_short() ? offset : rows_ * row_bytes);
+  const size_t tile = is_short() ? rows_ : 4 * kCacheLine;
   const size_t band = std::max<size_t>(1, 8 * kCellsPerTask / columns() / tile) * tile;
   job.parallel_for((rows_ + band - 1) / band, [&](size_t task, size_t /*worker*/) {
     for (size_t first = task * band; first < std::min(rows_, (task + 1) * band); first += tile) {
@@ -193,7 +187,7 @@ void Frame::lay_out_by_row(Job& job) {
         auto* spread = spread_ranks<uint8_t>;
         if (column.width == 2) spread = spread_ranks<uint16_t>;
         if (column.width == 4) spread = spread_ranks<uint32_t>;
-        spread(column.ranks, first, last, table + (column.by_row - table), row_step_);
+        spread(column.ranks, first, last, table + column.offset, row_step_);
       }
     }
   });

@@ -37,7 +37,7 @@ struct RankView {
 
 struct FrameColumn {
   const uint8_t* ranks = nullptr;    // `width` bytes for each row
-  const uint8_t* by_row = nullptr;   // the same, Frame::row_step() bytes apart
+  size_t offset = 0;  // of the same in Frame::by_row(), Frame::row_step() bytes apart
   const uint8_t* buckets = nullptr;  // rank >> shift for each row
   const void* values = nullptr;      // for each rank, a float or a double; none if categorical
   uint32_t distinct = 0;             // present values have ranks below this
@@ -69,13 +69,9 @@ class Frame {
   uint32_t top_rank() const { return top_rank_; }
   bool any_missing() const { return any_missing_; }
 
-  bool reads_by_row(size_t node_rows) const { return node_rows <= by_row_limit_; }
-  // The layout that a node of that many rows reads fastest.
-  RankView ranks(size_t feature, size_t node_rows) const {
-    const FrameColumn& column = columns_[feature];
-    return reads_by_row(node_rows) ? RankView{column.by_row, row_step_, column.mask}
-                                   : RankView{column.ranks, column.width, column.mask};
-  }
+  const uint8_t* by_row() const { return by_row_.data() != nullptr ? by_row_.data() : buckets_.data(); }
+  // Columns this short span a few cache lines, so by_row() is then itself laid out by column.
+  bool is_short() const { return rows_ <= 1024; }
 
  private:
   template <class T>
@@ -92,7 +88,6 @@ class Frame {
   Buffer<uint8_t> by_row_;
   std::vector<Arena> arenas_;  // wide ranks and values
   size_t row_step_ = 1;
-  size_t by_row_limit_ = 0;
   uint32_t top_rank_ = 0;
   bool any_missing_ = false;
 };

@@ -5,8 +5,11 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <optional>
 #include <type_traits>
 #include <utility>
+
+#include "support/vector.h"
 
 namespace weald {
 namespace {
@@ -22,6 +25,42 @@ float value_of(uint32_t key) {
 }
 
 uint32_t row_of(uint64_t item) { return static_cast<uint32_t>(item); }
+
+template <class T>
+struct WholeRange {
+  T least;
+  T most;
+  bool any_missing;
+};
+
+// Nothing, unless some values are present and all of those are small whole numbers.
+template <class T>
+std::optional<WholeRange<T>> whole_range(std::span<const T> values) {
+  using V [[gnu::vector_size(kVectorBytes)]] = T;
+  constexpr size_t kCount = kVectorBytes / sizeof(T);
+  constexpr size_t kStretch = 1024;  // between looks at whether to give up
+  constexpr T kLimit = 1 << 22;
+  constexpr T kShifter = 1.5 / std::numeric_limits<T>::epsilon();  // adding it drops any fraction
+  if (values.size() < kCount) return std::nullopt;
+  V least = splat<V>(kLimit);
+  V most = -least;
+  V fraction{};
+  decltype(least != most) missing{};
+  for (size_t begin = 0; begin < values.size(); begin += kStretch) {
+    for (size_t i = begin; i < std::min(values.size(), begin + kStretch); i += kCount) {
+      const auto value = load<V>(&values[std::min(i, values.size() - kCount)]);
+      const V rest = ((value + kShifter) - kShifter) - value;
+      least = smaller(value, least);
+      most = larger(value, most);
+      fraction = larger(larger(rest, -rest), fraction);
+      missing |= value != value;  // NOLINT(misc-redundant-expression)
+    }
+    if (largest(fraction) > 0) return std::nullopt;
+  }
+  const WholeRange<T> range{.least = smallest(least), .most = largest(most), .any_missing = total(missing) != 0};
+  if (range.least <= -kLimit || range.most >= kLimit || range.least > range.most) return std::nullopt;
+  return range;
+}
 
 // Least-significant-digit radix sort on the high halves. Returns whichever array holds the result.
 template <int kBits>
@@ -61,38 +100,19 @@ void Presorter<T>::rank(std::span<const T> values) {
 // Serves whole numbers that span a short range: pixels, counts, codes and indicators.
 template <class T>
 bool Presorter<T>::rank_by_counting(std::span<const T> values) {
-  constexpr size_t kStretch = 256;  // between looks at whether to give up
-  constexpr T kLimit = 1 << 23;
-  constexpr int32_t kMissing = INT32_MAX;
+  const std::optional<WholeRange<T>> range = whole_range(values);
   const size_t size = values.size();
-  auto* wholes = reinterpret_cast<int32_t*>(ranks_.data());
-  int32_t least = kMissing;
-  int32_t most = INT32_MIN;
-  int32_t most_or_missing = INT32_MIN;
-  for (size_t begin = 0; begin < size; begin += kStretch) {
-    int32_t misfits = 0;
-    for (size_t i = begin; i < std::min(size, begin + kStretch); ++i) {
-      const T value = values[i];
-      const auto whole = static_cast<int32_t>(std::abs(value) < kLimit ? value : 0);
-      const bool present = !std::isnan(value);
-      misfits |= static_cast<int32_t>(present & (static_cast<T>(whole) != value));
-      wholes[i] = present ? whole : kMissing;
-      least = std::min(least, wholes[i]);
-      most = std::max(most, present ? whole : INT32_MIN);
-      most_or_missing = std::max(most_or_missing, wholes[i]);
-    }
-    if (misfits != 0) return false;
-  }
-  if (least > most || static_cast<size_t>(most - least) > (2 * size) + 256) return false;
-
-  any_missing_ = most_or_missing == kMissing;
-  const int32_t span = most - least + 1;
+  if (!range || range->most - range->least > static_cast<T>((2 * size) + 256)) return false;
+  any_missing_ = range->any_missing;
+  const auto least = static_cast<int32_t>(range->least);
+  const int32_t span = static_cast<int32_t>(range->most) - least + 1;
+  const T beyond = range->most + 1;  // stands for NaN
+  auto* __restrict wholes = reinterpret_cast<int32_t*>(ranks_.data());
+  for (size_t i = 0; i < size; ++i) wholes[i] = static_cast<int32_t>(smaller(values[i], beyond)) - least;
   counters_.assign(span + 1, 0);
-  uint32_t* rank_of = counters_.data();
-  for (size_t i = 0; i < size; ++i) {
-    wholes[i] = std::min(wholes[i], most + 1) - least;
-    rank_of[wholes[i]] = 1;
-  }
+  uint32_t* __restrict rank_of = counters_.data();
+#pragma GCC unroll 8
+  for (size_t i = 0; i < size; ++i) rank_of[wholes[i]] = 1;
   uint32_t count = 0;
   for (int32_t offset = 0; offset < span; ++offset) {
     distinct_[count] = static_cast<T>(least + offset);
@@ -101,7 +121,8 @@ bool Presorter<T>::rank_by_counting(std::span<const T> values) {
   rank_of[span] = kNoRank;
   distinct_count_ = count;
   if (any_missing_ || count != static_cast<uint32_t>(span)) {
-    for (size_t i = 0; i < size; ++i) ranks_[i] = rank_of[wholes[i]];
+#pragma GCC unroll 8
+    for (size_t i = 0; i < size; ++i) wholes[i] = static_cast<int32_t>(rank_of[wholes[i]]);
   }
   return true;
 }

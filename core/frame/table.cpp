@@ -11,6 +11,7 @@ namespace {
 
 template <class From, class T>
 void convert(const char* data, ptrdiff_t stride, size_t rows, T* out, size_t step) {
+#pragma GCC unroll 8
   for (size_t i = 0; i < rows; ++i, data += stride) {
     From value;
     std::memcpy(&value, data, sizeof value);

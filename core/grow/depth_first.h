@@ -6,6 +6,8 @@
 
 #include "grow/options.h"
 #include "grow/pre_tree.h"
+#include "grow/row_weights.h"
+#include "grow/stage.h"
 
 namespace weald {
 
@@ -14,13 +16,12 @@ class DepthFirstGrower {
   DepthFirstGrower(const Frame& frame, const Target& target, const TreeOptions& options, const Job& job);
 
   // `counts` has an entry for each row of the frame.
-  void grow(RandomKey tree, const std::vector<uint32_t>& counts, RowWeights weights, PreTree& pre_tree,
+  void grow(RandomKey tree, const std::vector<uint32_t>& counts, const LossWeights& weights, PreTree& pre_tree,
             FrontierMap& frontier);
 
  private:
   struct OpenNode {
-    size_t begin;
-    size_t size;
+    NodeRows rows;
     size_t depth;
     size_t knowledge;
     size_t parent_slot;  // twice the parent's index, plus one for its right child
@@ -28,12 +29,12 @@ class DepthFirstGrower {
   };
 
   size_t list_rows(const std::vector<uint32_t>& counts);
-  NodeRows rows_at(size_t begin, size_t size) { return {&rows_[begin], &counts_[begin], size}; }
 
-  const Target& target_;
   const TreeOptions& options_;
   const Job& job_;
   std::unique_ptr<Splitter> splitter_;
+  Stage stage_;
+  std::vector<uint32_t> row_order_;  // all rows, by class
   // A stack of nodes' rows. A split leaves its larger child in place and puts the smaller on top,
   // to be grown first, so the stack never holds more than twice the bag, nor more than 32 nodes.
   Buffer<uint32_t> rows_;

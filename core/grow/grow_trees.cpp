@@ -33,7 +33,7 @@ void grow_trees(const Recipe& recipe, size_t first, size_t end, Job& job, const 
     }
     const LossWeights& weights = sampling.balances_bags ? own.balanced : sampling.loss;
     weights.apply(own.counts);
-    own.grower.grow(key, own.counts, weights.real(), own.pre_tree, own.frontier);
+    own.grower.grow(key, own.counts, weights, own.pre_tree, own.frontier);
     consume({.index = first + task, .pre_tree = own.pre_tree, .frontier = own.frontier, .weights = weights});
     job.advance();
   });

@@ -22,6 +22,8 @@ class NodeLink {
 
   bool is_leaf() const { return (bits_ & 1) != 0; }
   uint32_t index() const { return bits_ >> 1; }
+  // Distinct for all nodes, and at most twice the number of splits plus one.
+  uint32_t slot() const { return bits_; }
 
  private:
   explicit NodeLink(size_t bits) : bits_(static_cast<uint32_t>(bits)) {}
@@ -46,19 +48,16 @@ struct PreTree {
 class FrontierMap {
  public:
   void clear(size_t bagged_rows) {
-    rows_.reserve(bagged_rows + kRowPadding);
-    counts_.reserve(bagged_rows + kRowPadding);
+    rows_.reserve(bagged_rows);
+    counts_.reserve(bagged_rows);
     starts_.assign(1, 0);
   }
   NodeLink add_leaf(NodeRows node) {
     const size_t start = starts_.back();
-    // Most leaves are tiny, and a copy of fixed length is much the cheaper.
-    if (node.size <= kRowPadding) {
-      std::memcpy(&rows_[start], node.rows, kRowPadding * sizeof(uint32_t));
-      std::memcpy(&counts_[start], node.counts, kRowPadding * sizeof(uint32_t));
-    } else {
-      std::memcpy(&rows_[start], node.rows, node.size * sizeof(uint32_t));
-      std::memcpy(&counts_[start], node.counts, node.size * sizeof(uint32_t));
+    const uint32_t* originals = node.store->originals;
+    for (size_t i = 0; i < node.size; ++i) {
+      rows_[start + i] = originals != nullptr ? originals[node.rows[i]] : node.rows[i];
+      counts_[start + i] = node.counts[i];
     }
     starts_.push_back(static_cast<uint32_t>(start + node.size));
     return NodeLink::to_leaf(leaves() - 1);

@@ -7,7 +7,6 @@
 
 #include "frame/target.h"
 #include "sampling/bag.h"
-#include "split/splitter.h"
 #include "support/settings.h"
 
 namespace weald {
@@ -19,7 +18,7 @@ struct LossWeights {
 
   // Rows of weight zero leave the bag.
   void apply(std::vector<uint32_t>& counts) const;
-  RowWeights real() const { return {values.empty() ? nullptr : values.data(), typical}; }
+  const double* real() const { return values.empty() ? nullptr : values.data(); }
 
   std::vector<uint32_t> copies;  // for each row, or none
   std::vector<double> values;    // for each row, or none; over 2^exponent, and so below 1

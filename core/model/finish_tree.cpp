@@ -18,10 +18,17 @@ double threshold_between(double lower, double upper) {
   return middle >= lower && middle < upper ? middle : lower;
 }
 
-Split numeric_split(const FrameColumn& column, const RankSplit& rule) {
-  const double threshold = rule.right == kNoRank ? std::numeric_limits<double>::infinity()
-                                                 : threshold_between(column.value(rule.left), column.value(rule.right));
-  return {.threshold = threshold, .word = 0, .splits_before_children = 0};
+// In a loop of its own and in the order grown, so that the look-ups overlap and lie near each other.
+std::vector<double> find_thresholds(const Frame& frame, const PreTree& pre_tree) {
+  std::vector<double> thresholds(pre_tree.splits.size(), std::numeric_limits<double>::infinity());
+  for (size_t i = 0; i < thresholds.size(); ++i) {
+    const RankSplit& rule = pre_tree.splits[i].rule;
+    const FrameColumn& column = frame.column(rule.feature);
+    if (!column.categorical && rule.right != kNoRank) {
+      thresholds[i] = threshold_between(column.value(rule.left), column.value(rule.right));
+    }
+  }
+  return thresholds;
 }
 
 Split categorical_split(std::span<const uint32_t> left, std::vector<uint32_t>& store) {
@@ -48,13 +55,14 @@ Tree finish_tree(const Recipe& recipe, const GrownTree& grown) {
   const PreTree& pre_tree = grown.pre_tree;
   const size_t splits = pre_tree.splits.size();
   LeafScorer scorer(recipe.target, grown);
-  std::vector<double> split_weights(splits);
-  const auto weight = [&](NodeLink link) {
-    return link.is_leaf() ? scorer.weight(link.index()) : split_weights[link.index()];
-  };
+  std::vector<double> weights((2 * splits) + 2);
+  const auto weight = [&](NodeLink link) -> double& { return weights[link.slot()]; };
+  for (size_t i = 0; i <= splits; ++i) weight(NodeLink::to_leaf(i)) = scorer.weight(i);
   for (size_t i = splits; i-- > 0;) {
-    split_weights[i] = weight(pre_tree.splits[i].children[0]) + weight(pre_tree.splits[i].children[1]);
+    weight(NodeLink::to_split(i)) = weight(pre_tree.splits[i].children[0]) + weight(pre_tree.splits[i].children[1]);
   }
+
+  const std::vector<double> thresholds = find_thresholds(recipe.frame, pre_tree);
 
   Tree tree;
   tree.gain_exponent = pre_tree.gain_exponent;
@@ -72,6 +80,7 @@ Tree finish_tree(const Recipe& recipe, const GrownTree& grown) {
   };
   enqueue(pre_tree.root);
   for (size_t i = 0; i < splits; ++i) {
+    __builtin_prefetch(&pre_tree.splits[split_queue[std::min(i + 8, queued_splits - 1)]]);
     const PreSplit& source = pre_tree.splits[split_queue[i]];
     const RankSplit& rule = source.rule;
     const FrameColumn& column = recipe.frame.column(rule.feature);
@@ -80,8 +89,8 @@ Tree finish_tree(const Recipe& recipe, const GrownTree& grown) {
     const uint32_t* levels = pre_tree.levels.data() + source.first_level;
     Split split = column.categorical
                       ? categorical_split(swapped ? std::span(levels + rule.left, rule.right) : std::span(levels, rule.left), tree.levels)
-                      : numeric_split(column, rule);
-    const bool missing_right = rule.missing == Side::kUnseen ? right_is_heavier : rule.missing == Side::kRight;
+                      : Split{.threshold = thresholds[split_queue[i]], .word = 0, .splits_before_children = 0};
+    const bool missing_right = (rule.missing == Side::kRight) | ((rule.missing == Side::kUnseen) & right_is_heavier);
     split.word |= (rule.feature << Split::kFlagBits) | (static_cast<uint32_t>(missing_right != swapped) * Split::kMissingGoesRight);
     for (const uint32_t side : {0U, 1U}) {
       const NodeLink child = source.children[side ^ static_cast<uint32_t>(swapped)];

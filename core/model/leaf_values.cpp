@@ -28,10 +28,21 @@ double sum_weights(std::span<const uint32_t> rows, std::span<const uint32_t> cou
 }  // namespace
 
 LeafScorer::LeafScorer(const Target& target, const GrownTree& grown)
-    : target_(target), frontier_(grown.frontier), real_weights_(grown.weights.real().values), weights_(frontier_.leaves()) {
+    : target_(target), frontier_(grown.frontier), real_weights_(grown.weights.real()), weights_(frontier_.leaves()) {
   for (size_t leaf = 0; leaf < weights_.size(); ++leaf) {
     const auto rows = frontier_.rows(leaf);
     weights_[leaf] = sum_weights(rows, frontier_.counts(leaf), real_weights_, rows.size(), [](size_t i) { return i; });
+  }
+  if (target.outputs.count > 1) return;
+  simple_values_.resize(weights_.size());
+  for (size_t leaf = 0; leaf < weights_.size(); ++leaf) {
+    if (target.outputs.classifies()) {
+      const uint32_t first = target.classes(0)[frontier_.rows(leaf).front()];
+      const bool mixed = first != target.classes(0)[frontier_.rows(leaf).back()];
+      simple_values_[leaf] = std::bit_cast<double>(Stretch{.first = first, .size = mixed ? 1U : 0U});
+    } else {
+      simple_values_[leaf] = mean(leaf, 0);
+    }
   }
 }
 
@@ -75,12 +86,8 @@ void LeafScorer::add_shares(size_t leaf, size_t output, Tree& tree) {
 
 double LeafScorer::score(size_t leaf, Tree& tree) {
   const Outputs& outputs = target_.outputs;
-  if (outputs.count == 1) {
-    if (!outputs.classifies()) return mean(leaf, 0);
-    const uint32_t column = target_.classes(0)[frontier_.rows(leaf).front()];
-    if (column == target_.classes(0)[frontier_.rows(leaf).back()]) {
-      return std::bit_cast<double>(Stretch{.first = column, .size = 0});
-    }
+  if (outputs.count == 1 && (!outputs.classifies() || std::bit_cast<Stretch>(simple_values_[leaf]).size == 0)) {
+    return simple_values_[leaf];
   }
   const size_t first = tree.entry_values.size();
   for (size_t output = 0; output < outputs.count; ++output) {

@@ -24,6 +24,8 @@ class LeafScorer {
   const FrontierMap& frontier_;
   const double* real_weights_;
   std::vector<double> weights_;
+  // With one output: the mean, or the Stretch of a pure leaf, or one that is not empty.
+  std::vector<double> simple_values_;
   std::vector<uint32_t> order_;  // positions in a leaf, by class
 };
 

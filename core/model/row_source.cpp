@@ -9,6 +9,9 @@ namespace weald {
 namespace {
 
 constexpr size_t kTileRows = 64;
+// A larger block reloads each tree less often, until the block itself leaves the cache.
+constexpr size_t kBlockBytes = size_t{2} << 20;
+constexpr size_t kHalfReach = size_t{1} << 30;
 
 double level_of(const Levels& levels, const std::string& label) {
   const std::optional<uint32_t> level = levels.find(label);
@@ -43,6 +46,11 @@ RowSource::RowSource(const Schema& schema, const Table& table) : schema_(schema)
       for (const std::string& label : *column.labels) meanings.push_back(level_of(levels->second, label));
     }
   }
+  in_place_ &= std::abs(column_stride_) * columns.size() < kHalfReach && std::abs(first.stride) * most_rows() < kHalfReach;
+}
+
+size_t RowSource::most_rows() const {
+  return std::max(kBlockBytes / row_bytes(), std::min<size_t>(64, kHalfReach / row_bytes()));
 }
 
 template <class T>

@@ -11,12 +11,22 @@
 
 namespace weald {
 
+// Every value lies within 2^31 bytes of `data`.
 struct RowBlock {
   const char* data;
   ptrdiff_t row_stride;  // in bytes
   ptrdiff_t column_stride;
   size_t rows;
   bool is_float;  // or else double
+
+  double at(size_t row, size_t column) const {
+    const char* address = data + (static_cast<ptrdiff_t>(row) * row_stride) + (static_cast<ptrdiff_t>(column) * column_stride);
+    const auto read = [&](auto value) -> double {
+      std::memcpy(&value, address, sizeof value);
+      return value;
+    };
+    return is_float ? read(0.0F) : read(0.0);
+  }
 };
 
 class RowSource {
@@ -24,6 +34,8 @@ class RowSource {
   RowSource(const Schema& schema, const Table& table);
 
   size_t rows() const { return table_.rows; }
+  bool is_float() const { return is_float_; }
+  size_t most_rows() const;  // in a block
   size_t row_bytes() const { return table_.columns.size() * (is_float_ ? sizeof(float) : sizeof(double)); }
   RowBlock block(size_t first, size_t rows, Buffer<double>& memory) const;
 

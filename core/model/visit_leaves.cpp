@@ -8,16 +8,14 @@ namespace {
 
 constexpr size_t kFewRows = 8;
 constexpr size_t kWalksPerTask = 8192;  // fewer do not repay a thread
-// A larger block reloads each tree less often, until the block itself leaves the cache.
-constexpr size_t kBlockBytes = size_t{2} << 20;
 
-void visit_by_row(std::span<const Member> members, bool categorical, const RowBlock& block,
+void visit_by_row(std::span<const Member> members, const RowBlock& block,
                   const std::function<void(const Arrivals&)>& visit) {
-  std::array<End, kMostWalks> ends;
+  std::array<uint32_t, kMostWalks + kWalkPadding> ends;
   for (uint32_t row = 0; row < block.rows; ++row) {
     for (size_t first = 0; first < members.size(); first += kMostWalks) {
       const auto some = members.subspan(first, std::min(kMostWalks, members.size() - first));
-      walk_trees(some, categorical, block, row, ends.data());
+      walk_trees(some, block, row, ends.data());
       for (size_t i = 0; i < some.size(); ++i) {
         visit({.member = first + i, .tree = *some[i].tree, .first = 0, .rows = {&row, 1}, .ends = &ends[i]});
       }
@@ -29,22 +27,23 @@ void visit_by_row(std::span<const Member> members, bool categorical, const RowBl
 
 void visit_leaves(const Model& model, std::span<const Member> members, const RowSource& source,
                   const RowMasks& skipped, Job& job, const std::function<void(const Arrivals&)>& visit) {
-  const bool categorical = !model.schema.categories.empty();
   const size_t rows = source.rows();
-  if (rows <= kFewRows && skipped.empty()) {
+  if (rows == 0) return;
+  if (rows <= std::min(kFewRows, source.most_rows()) && skipped.empty()) {
     Buffer<double> memory;
-    visit_by_row(members, categorical, source.block(0, rows, memory), visit);
+    visit_by_row(members, source.block(0, rows, memory), visit);
     return;
   }
   const size_t workers = job.workers(std::min(rows / kFewRows, rows * members.size() / kWalksPerTask));
-  const size_t most_rows = std::max<size_t>(kBlockBytes / source.row_bytes(), 32);
+  const size_t most_rows = source.most_rows();
+  WalkRows* const walk = row_walker(!model.schema.categories.empty(), source.is_float());
   const size_t tasks = ((rows - 1) / (most_rows * workers) + 1) * workers;
   std::vector<Buffer<double>> memories(job.workers(tasks));
   job.parallel_for(tasks, [&](size_t task, size_t worker) {
     const size_t first = rows * task / tasks;
     const RowBlock block = source.block(first, (rows * (task + 1) / tasks) - first, memories[worker]);
-    std::array<uint32_t, kMostWalks> chosen;
-    std::array<End, kMostWalks> ends;
+    std::array<uint32_t, kMostWalks + kWalkPadding> chosen;
+    std::array<uint32_t, kMostWalks + kWalkPadding> ends;
     for (size_t member = 0; member < members.size(); ++member) {
       job.throw_if_cancelled();
       const Tree& tree = *members[member].tree;
@@ -55,7 +54,7 @@ void visit_leaves(const Model& model, std::span<const Member> members, const Row
           chosen[count] = row;
           count += mask == nullptr ? 1 : (~mask[(first + row) / 64] >> ((first + row) % 64)) & 1;
         }
-        walk_rows(tree, categorical, block, {chosen.data(), count}, ends.data());
+        walk(tree, block, count, chosen.data(), ends.data());
         visit({.member = member, .tree = tree, .first = first, .rows = {chosen.data(), count}, .ends = ends.data()});
       }
     }

@@ -19,7 +19,7 @@ struct Arrivals {
   const Tree& tree;
   size_t first;
   std::span<const uint32_t> rows;
-  const End* ends;
+  const uint32_t* ends;  // node numbers
 };
 
 // Calls `visit` from several threads. Each row is seen by one of them, in the order of the trees.

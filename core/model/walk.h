@@ -1,7 +1,9 @@
-// Sends rows down trees. Many walks advance in step and without branches, so that their cache
-// misses overlap: many rows of one tree, or, for a handful of rows, many trees of one row.
+// Sends rows down trees. Many walks advance in step, so that their cache misses overlap: many rows
+// of one tree, in vectors, or, for a handful of rows, many trees of one row.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "model/model.h"
@@ -9,22 +11,30 @@
 
 namespace weald {
 
-inline constexpr size_t kMostWalks = 256;
+inline constexpr size_t kMostWalks = 512;
+inline constexpr size_t kWalkPadding = 8;
 
-// A walk ends at a node. An End is that node's number.
-using End = uint32_t;
-
-inline uint32_t leaf_at(const Tree& tree, End end) {
-  return end == 0 ? 0 : end - tree.splits[(end - 1) / 2].splits_before((end - 1) % 2);
+// The place among a tree's leaves of the node with that number.
+inline uint32_t leaf_at(const Tree& tree, uint32_t node) {
+  return node == 0 ? 0 : node - tree.splits[(node - 1) / 2].splits_before((node - 1) % 2);
 }
 
 // 0 if a value goes left at a split, and 1 if it goes right.
-uint32_t side_of(const Tree& tree, const Split& split, double value);
+inline uint32_t side_of(const Tree& tree, const Split& split, double value) {
+  if (std::isnan(value)) return static_cast<uint32_t>(split.has(Split::kMissingGoesRight));
+  if (!split.categorical()) return static_cast<uint32_t>(value > split.threshold);
+  const auto level = static_cast<uint32_t>(static_cast<int32_t>(value));
+  const std::span set(tree.levels.data() + split.levels().first, split.levels().size);
+  if (split.has(Split::kLevelList)) return static_cast<uint32_t>(!std::ranges::binary_search(set, level));
+  return level / 32 < set.size() ? (~set[level / 32] >> (level % 32)) & 1 : 1;
+}
 
-// Sets ends[i] for the block's row rows[i]. At most kMostWalks rows.
-void walk_rows(const Tree& tree, bool categorical, const RowBlock& block, std::span<const uint32_t> rows, End* ends);
+// Walks up to kMostWalks `rows` of a block. They come back in another order, with the numbers of the
+// nodes that they end in. Both arrays need kWalkPadding spare entries.
+using WalkRows = void(const Tree& tree, const RowBlock& block, size_t count, uint32_t* rows, uint32_t* nodes);
+WalkRows* row_walker(bool categorical, bool is_float);
 
-// Sets ends[i] for members[i]. At most kMostWalks members.
-void walk_trees(std::span<const Member> members, bool categorical, const RowBlock& block, size_t row, End* ends);
+// Sets nodes[i] to where one row ends in members[i]. At most kMostWalks members.
+void walk_trees(std::span<const Member> members, const RowBlock& block, size_t row, uint32_t* nodes);
 
 }  // namespace weald

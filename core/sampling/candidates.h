@@ -67,14 +67,16 @@ class CandidateDrawer {
       const size_t count = live_features(order, position, features.data());
       for (size_t i = 0; i < count && drawn < wanted; ++i) {
         const uint32_t feature = features[i];
-        const RankView ranks = frame_.ranks(feature, node.size);
+        const RankView ranks = node.ranks(frame_, feature);
         if (!varies(ranks, node)) {
           learn(feature, kConstant);
           --live_;
           continue;
         }
         const State state = states_[feature];
-        *(state == kCategorical ? categorical++ : numeric++) = {feature, 2 * drawn};
+        *numeric = *categorical = {feature, 2 * drawn};
+        numeric += static_cast<size_t>(state != kCategorical);
+        categorical += static_cast<size_t>(state == kCategorical);
         if (state == kMaybeMissing) {
           if (holds(ranks, node, frame_.column(feature).missing)) {
             *numeric++ = {feature, (2 * drawn) + 1};
@@ -112,11 +114,16 @@ class CandidateDrawer {
     return count;
   }
 
-  // The first and last rows settle it for most predictors.
+  // Four rows at a time make the outcome of each test easier to predict.
   WEALD_INLINE static bool varies(RankView ranks, NodeRows node) {
-    const uint32_t last = ranks[node.rows[node.size - 1]];
-    for (size_t i = 0; i + 1 < node.size; ++i) {
-      if (ranks[node.rows[i]] != last) return true;
+    const size_t last = node.size - 1;
+    const uint32_t own = ranks.unmasked(node.rows[last]);
+    if (ranks.mask > UINT8_MAX && ranks[node.rows[0]] != (own & ranks.mask)) return true;
+    for (size_t i = 0; i < last; i += 4) {
+      uint32_t differences = 0;
+      WEALD_UNROLL
+      for (size_t j = 0; j < 4; ++j) differences |= ranks.unmasked(node.rows[std::min(i + j, last)]) ^ own;
+      if ((differences & ranks.mask) != 0) return true;
     }
     return false;
   }

@@ -16,8 +16,8 @@
 WEALD_KERNELS_BEGIN
 
 inline constexpr size_t kMostBuckets = 256;
-inline constexpr size_t kRowsPerBucket = 7;
-inline constexpr double kJoinedRows = 16;
+inline constexpr size_t kRowsPerBucket = 5;
+inline constexpr double kJoinedRows = 24;
 
 struct BucketScratch {
   // Consecutive buckets of a strip that may hold the best cut.
@@ -63,21 +63,15 @@ class BucketSearch {
     const size_t stride = size + kVectorBytes;
     const int bits = bucket_bits(size);
     uint8_t* buckets = scratch_.levels[0].buckets.reserve(std::min(kBatch, candidates.size()) * stride);
-    uint32_t* keys = scratch_.keys.reserve(size + kWords);
     std::array<Strip, kBatch> strips;
     for (size_t first = 0; first < candidates.size(); first += kBatch) {
       scratch_.befores.assign(entries(), 0);
       const size_t count = std::min(kBatch, candidates.size() - first);
-      for (size_t i = 0; i < count; ++i) {
+      for (size_t i = 0; i < count; i += kLanes) {
         context_.job.throw_if_cancelled();
-        const Candidate candidate = candidates[first + i];
-        uint8_t* own = buckets + (i * stride);
-        strips[i] = context_.frame.reads_by_row(size)
-                        ? bucket_keys(candidate, keys, size, read_keys(context_, candidate, nullptr, size, keys), bits, own)
-                        : read_buckets(context_, candidate, bits, own);
-        if (i % kLanes == kLanes - 1 || i + 1 == count) {
-          score({&strips[i / kLanes * kLanes], (i % kLanes) + 1}, nullptr, size, 0);
-        }
+        const size_t lanes = std::min(kLanes, count - i);
+        read_strips(context_, candidates.subspan(first + i, lanes), bits, stride, scratch_.keys, buckets + (i * stride), &strips[i]);
+        score({&strips[i], lanes}, nullptr, size, 0);
       }
       open(0, 0, size);
     }
@@ -247,8 +241,10 @@ class BucketSearch {
       const size_t count = select_rows(range.strip->buckets, size, range.first, range.last, items);
       for (size_t i = 0; depth > 0 && i < count; ++i) items[i] = scratch_.levels[depth].items[items[i]];
       const Candidate candidate = range.strip->candidate;
-      uint32_t* keys = scratch_.keys.data();
-      const KeySpan span = read_keys(context_, candidate, items, count, keys);
+      const RankView ranks = context_.node.ranks(context_.frame, candidate.feature);
+      uint32_t* keys = scratch_.keys.reserve(count + kWords);
+      for (size_t i = 0; i < count; ++i) keys[i] = ranks.unmasked(context_.node.rows[items[i]]);
+      const KeySpan span = make_keys(context_.frame.column(candidate.feature), candidate, keys, count);
       if (span.first == span.last) continue;
       if (count <= kSortRows && span.last - span.first < kSortKeys) {
         scratch_.batch.add(candidate, span.first, items, keys, count, {&scratch_.befores[range.before], entries()});

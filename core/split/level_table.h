@@ -1,77 +1,123 @@
-// The levels of one categorical predictor that occur in a node: their sums, and their order.
+// The levels of one categorical predictor that occur in a node, and their sums.
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <unordered_map>
-#include <vector>
+#include <algorithm>
+#include <utility>
 
-#include "frame/frame.h"
 #include "sampling/node_rows.h"
 #include "split/node_cells.h"
+#include "support/vector.h"
 
-namespace weald {
+WEALD_KERNELS_BEGIN
 
-// With several channels no order is sure to hold the best subset, so up to this many levels all
-// subsets are tried.
-inline constexpr size_t kMostSubsetLevels = 8;
-
+// Arrays by position, in no fixed order, each with a vector of padding.
 class LevelTable {
  public:
-  void fill(const FrameColumn& column, RankView ranks, NodeRows node, const NodeCells& cells);
-
   size_t size() const { return size_; }
-  uint32_t level(size_t i) const { return levels_[i]; }
-  double rows(size_t i) const { return static_cast<double>(record(i)[kRows]); }
-  double weight(size_t i) const { return static_cast<double>(record(i)[kWeight]); }
-  double sum(size_t i, size_t channel) const {
-    return static_cast<double>(record(i)[kSums + channel]);
+  const uint32_t* levels() const { return levels_.data(); }
+  // The fields are kBeforeRows, kBeforeWeight, and kBeforeSums + channel.
+  const double* field(size_t index) const { return fields_.data() + (index * stride_); }
+
+  void fill(const Frame& frame, size_t feature, NodeRows node, const NodeCells& cells) {
+    const RankView ranks = node.ranks(frame, feature);
+    const size_t levels = frame.column(feature).top_rank() + size_t{1};
+    if (levels <= node.size + 8) {
+      fill_bins(cells, levels, [=](size_t i) { return ranks[node.rows[i]]; }, [&](size_t bin) { return bin; });
+      return;
+    }
+    // With more levels than rows, a level's bin is the position of its last row.
+    uint32_t* __restrict last_row = last_row_.reserve(levels);
+    uint32_t* __restrict read = read_.reserve(node.size);
+    for (uint32_t i = 0; i < node.size; ++i) last_row[read[i] = ranks[node.rows[i]]] = i;
+    fill_bins(cells, node.size, [=](size_t i) { return last_row[read[i]]; }, [=](size_t bin) { return read[bin]; });
   }
 
  private:
-  enum Field : uint8_t { kRows, kWeight, kSums };
+  template <class BinOf, class LevelOf>
+  WEALD_INLINE void fill_bins(const NodeCells& cells, size_t bins, const BinOf& bin_of, const LevelOf& level_of) {
+    stride_ = bins + kLanes;
+    double* fields = fields_.reserve((kBeforeSums + cells.channels) * stride_);
+    uint32_t* levels = levels_.reserve(stride_);
+    if (!cells.classes) {
+      add_responses(cells, bins, bin_of, level_of);
+    } else if (cells.one_channel()) {
+      add_classes<2>(cells, bins, bin_of, level_of);
+    } else {
+      add_classes<0>(cells, bins, bin_of, level_of);
+    }
+    store(levels + size_, splat<HalfInts>(static_cast<int32_t>(levels[0])));
+    store(fields + (kBeforeWeight * stride_) + size_, splat<Reals>(1.0));
+    for (size_t c = 0; c < cells.channels; ++c) store(fields + ((kBeforeSums + c) * stride_) + size_, Reals{});
+    if (cells.least_rows > 1) {
+      int64_t* counts = class_bins_.reserve_zeroed(bins);
+      for (size_t i = 0; i < cells.size; ++i) ++counts[bin_of(i)];
+      for (size_t bin = 0, at = 0; bin < bins; ++bin) {
+        fields[at] = static_cast<double>(counts[bin]);
+        at += static_cast<size_t>(std::exchange(counts[bin], 0) > 0);
+      }
+    }
+  }
 
-  const int64_t* record(size_t i) const { return &records_[i * record_size_]; }
+  template <class BinOf, class LevelOf>
+  WEALD_INLINE void add_responses(const NodeCells& cells, size_t bins, const BinOf& bin_of, const LevelOf& level_of) {
+    Cell* __restrict table = response_bins_.reserve_zeroed(bins);
+    double* __restrict weights = fields_.data() + (kBeforeWeight * stride_);
+    uint32_t* __restrict levels = levels_.data();
+    for (size_t output = 0; output < cells.outputs; ++output) {
+      const Cell* pairs = cells.pairs.data() + (output * cells.stride);
+      for (size_t i = 0, rows = cells.size; i < rows; ++i) {
+        Cell* bin = table + bin_of(i);
+        store(bin, load<Pair>(bin) + load<Pair>(pairs + i));
+      }
+      double* sums = weights + ((1 + output) * stride_);
+      size_t size = 0;
+      for (size_t bin = 0; bin < bins; ++bin) {
+        const Cell cell = std::exchange(table[bin], {});
+        levels[size] = static_cast<uint32_t>(level_of(bin));
+        weights[size] = cell.weight;
+        sums[size] = cell.sum;
+        size += static_cast<size_t>(cell.weight > 0);
+      }
+      size_ = size;
+    }
+  }
+
+  template <size_t kChannels, class BinOf, class LevelOf>
+  WEALD_INLINE void add_classes(const NodeCells& cells, size_t bins, const BinOf& bin_of, const LevelOf& level_of) {
+    const size_t channels = kChannels > 0 ? kChannels : cells.channels;
+    const size_t outputs = kChannels > 0 ? 1 : cells.outputs;
+    int64_t* __restrict table = class_bins_.reserve_zeroed(bins * channels);
+    const int64_t* row_weights = cells.weights.data();
+    for (size_t output = 0; output < outputs; ++output) {
+      const uint32_t* slots = cells.slots.data() + (output * cells.stride);
+      for (size_t i = 0, rows = cells.size; i < rows; ++i) table[(bin_of(i) * channels) + slots[i]] += row_weights[i];
+    }
+    const size_t stride = stride_;
+    double* __restrict weights = fields_.data() + (kBeforeWeight * stride);
+    uint32_t* __restrict levels = levels_.data();
+    size_t size = 0;
+    for (size_t bin = 0; bin < bins; ++bin) {
+      int64_t weight = 0;
+      for (size_t c = 0; c < channels; ++c) {
+        const int64_t sum = std::exchange(table[(bin * channels) + c], 0);
+        weights[((1 + c) * stride) + size] = static_cast<double>(sum);
+        weight += sum;
+      }
+      levels[size] = static_cast<uint32_t>(level_of(bin));
+      weights[size] = static_cast<double>(outputs > 1 ? weight / static_cast<int64_t>(outputs) : weight);
+      size += static_cast<size_t>(weight > 0);
+    }
+    size_ = size;
+  }
 
   size_t size_ = 0;
-  size_t record_size_ = 0;
+  size_t stride_ = 0;
   Buffer<uint32_t> levels_;
-  Buffer<int64_t> records_;
-  Buffer<uint32_t> number_of_;  // by level, counted from 1; all zero between calls
+  Buffer<double> fields_;
+  Buffer<int64_t> class_bins_;  // all zero between calls
+  Buffer<Cell> response_bins_;  // likewise
+  Buffer<uint32_t> last_row_;
+  Buffer<uint32_t> read_;
 };
 
-// Orders a node's levels by their mean, or along their first principal axis if there are several
-// channels. Ordering many levels afresh in every small node overfits, so each mean is first shrunk
-// toward that level's mean in the tree's root, as if by `smoothing` more rows.
-class LevelOrder {
- public:
-  LevelOrder(const Frame& frame, double smoothing) : frame_(frame), smoothing_(smoothing) {}
-
-  // `root` and `cells` must stay as they are while the tree grows. `row_weight` is what one row
-  // typically weighs, before rounding.
-  void begin_tree(NodeRows root, const NodeCells& cells, double row_weight);
-
-  // Positions in `table`. Ties go to the lower level.
-  std::span<const uint32_t> by_mean(size_t feature, const LevelTable& table, const NodeCells& cells);
-  std::span<const uint32_t> by_level(const LevelTable& table);
-
- private:
-  const std::vector<double>& root_means(size_t feature);
-  void find_means(size_t feature, const LevelTable& table, const NodeCells& cells);
-  void project_means(const LevelTable& table, size_t channels);
-  std::span<const uint32_t> by_key(const LevelTable& table);
-
-  const Frame& frame_;
-  double smoothing_;
-  double row_weight_ = 1;
-  NodeRows root_{};
-  const NodeCells* root_cells_ = nullptr;
-  LevelTable root_table_;
-  std::unordered_map<size_t, std::vector<double>> root_means_;  // levels x root channels
-  std::vector<uint32_t> root_channels_;                         // of the node's channels
-  std::vector<double> means_;                                   // table positions x channels
-  std::vector<double> keys_;
-  std::vector<uint32_t> order_;
-};
-
-}  // namespace weald
+WEALD_KERNELS_END

@@ -13,11 +13,17 @@
 namespace weald {
 
 // Nodes of up to this many rows are searched by sorting. It must fit a byte, with one to spare.
-inline constexpr size_t kSortRows = 128;
+inline constexpr size_t kSortRows = 255;
 
 // In a node lighter than this, fourth powers of the weight are still exact, and a class criterion
 // can keep a running tally in place of a sum over the classes at every cut.
 inline constexpr double kTallyWeight = 8192;
+
+// The fields of an array that describes a set of rows: their number (kept only if a limit needs it),
+// their weight, and their sum in each channel.
+inline constexpr size_t kBeforeRows = 0;
+inline constexpr size_t kBeforeWeight = 1;
+inline constexpr size_t kBeforeSums = 2;
 
 struct Cell {
   double weight;

@@ -21,7 +21,7 @@ class Partitioner {
     // Missing against present is always stored with the missing rows on the right.
     const bool missing_left = best.candidate.missing_left() && best.cut >= bump;
     const uint32_t cut = best.cut >= bump ? std::min(best.cut - bump, column.distinct - 1) : column.distinct - 1;
-    const RankView ranks = context.frame.ranks(best.candidate.feature, context.node.size);
+    const RankView ranks = context.node.ranks(context.frame, best.candidate.feature);
     const auto absent_left = splat<Ints>(missing_left ? -1 : 0);
     const uint32_t missing = column.missing;
     Words lower{};
@@ -49,21 +49,21 @@ class Partitioner {
                              std::vector<uint32_t>& kept) {
     const uint32_t feature = context.best.candidate.feature;
     const FrameColumn& column = context.frame.column(feature);
-    const RankView ranks = context.frame.ranks(feature, context.node.size);
-    RankSplit split{.feature = feature, .left = 0, .right = 0, .missing = Side::kUnseen, .gain = 0};
-    int8_t* goes_left = goes_left_.reserve_zeroed(column.top_rank() + 1);
+    const RankView ranks = context.node.ranks(context.frame, feature);
+    const uint32_t cut = context.best.cut;
+    RankSplit split{.feature = feature, .left = cut, .right = static_cast<uint32_t>(levels.size()) - cut, .missing = Side::kUnseen, .gain = 0};
+    int32_t* goes_left = goes_left_.reserve_zeroed(column.top_rank() + 1);
     for (size_t i = 0; i < levels.size(); ++i) {
-      const bool left = i < context.best.cut;
-      goes_left[levels[i]] = left ? -1 : 0;
+      goes_left[levels[i]] = -static_cast<int32_t>(i < cut);
       if (levels[i] == column.missing) {
-        split.missing = left ? Side::kLeft : Side::kRight;
+        split.missing = i < cut ? Side::kLeft : Side::kRight;
+        --(i < cut ? split.left : split.right);
       } else {
-        ++(left ? split.left : split.right);
         kept.push_back(levels[i]);
       }
     }
     mark(context.node, [&](const uint32_t* rows, Ints inside) {
-      return gather<Ints>([&](size_t lane) { return int32_t{goes_left[ranks[rows[lane]]]}; }) & inside;
+      return gather<Ints>([&](size_t lane) { return goes_left[ranks[rows[lane]]]; }) & inside;
     });
     return split;
   }
@@ -103,7 +103,7 @@ class Partitioner {
   }
 
   Buffer<uint8_t> marks_;     // a bit for each row, kWords to a byte
-  Buffer<int8_t> goes_left_;  // by level; stale for levels that are not in the node
+  Buffer<int32_t> goes_left_;  // by level; stale for levels that are not in the node
   size_t left_rows_ = 0;
 };
 

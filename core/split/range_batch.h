@@ -8,12 +8,6 @@
 
 WEALD_KERNELS_BEGIN
 
-// The rows left of a range are described by an array: their number (zero unless a limit needs it),
-// their weight, and their sum in each channel.
-inline constexpr size_t kBeforeRows = 0;
-inline constexpr size_t kBeforeWeight = 1;
-inline constexpr size_t kBeforeSums = 2;
-
 class RangeBatch {
  public:
   bool full() const { return count_ == kWords; }

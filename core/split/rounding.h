@@ -18,9 +18,9 @@ class Rounder {
   explicit Rounder(const Target& target)
       : target_(target), highs_(target.outputs.count), channel_of_(target.outputs.width()) {}
 
-  // `weights` multiplies the counts, by row number; it is null if the counts are the weights.
   // Returns false, with `cells` unfinished, if the node is pure.
-  bool round(NodeRows node, const double* weights, NodeCells& cells) {
+  bool round(NodeRows node, NodeCells& cells) {
+    const double* weights = node.store->weights;
     cells.classes = target_.outputs.classifies();
     cells.outputs = target_.outputs.count;
     cells.size = node.size;
@@ -71,7 +71,7 @@ class Rounder {
     double* responses = responses_.reserve(cells.outputs * stride);
     double range = 0;
     for (size_t output = 0; output < cells.outputs; ++output) {
-      const double* y = target_.responses(output);
+      const double* y = node.store->responses + (output * node.store->stride);
       Reals low = splat<Reals>(y[node.rows[0]]);
       Reals high = low;
       Reals weight{};
@@ -119,7 +119,7 @@ class Rounder {
 
   // The common case: the rows are in order of class, so each class is a run of counts.
   bool count_class_runs(NodeRows node, NodeCells& cells) const {
-    const uint32_t* classes = target_.classes(0);
+    const uint32_t* classes = node.store->classes;
     const uint32_t last = classes[node.rows[node.size - 1]];
     if (classes[node.rows[0]] == last) return false;
     int64_t* weights = cells.weights.reserve(cells.stride);
@@ -163,7 +163,7 @@ class Rounder {
     cells.weight = static_cast<double>(weight);
     cells.channels = 0;
     for (size_t output = 0; output < cells.outputs; ++output, slots += cells.stride) {
-      const uint32_t* classes = target_.classes(output);
+      const uint32_t* classes = node.store->classes + (output * node.store->stride);
       const size_t first = cells.channels;
       for (size_t i = 0; i < node.size; ++i) {
         const uint32_t column = slots[i] = classes[node.rows[i]];
@@ -188,17 +188,19 @@ class Rounder {
   }
 
   WEALD_INLINE static void finish_classes(NodeCells& cells) {
-    cells.weights[cells.size] = 0;
+    store(&cells.weights[cells.size], Longs{});
     for (size_t output = 0; output < cells.outputs; ++output) {
-      cells.slots[(output * cells.stride) + cells.size] = 0;
+      store(&cells.slots[(output * cells.stride) + cells.size], HalfInts{});
     }
     if (cells.outputs > 1 || cells.size > kSortRows) return;
     static constexpr double kIsSecond[] = {0, 1};
     const double* factors = cells.channels == 2 ? kIsSecond : cells.totals.data();
     Cell* pairs = cells.pairs.reserve(kSortRows + kRowPadding);
-    for (size_t i = 0; i < cells.size; ++i) {
-      const auto weight = static_cast<double>(cells.weights[i]);
-      store(pairs + i, Pair{weight, weight * factors[cells.slots[i]]});
+    const int64_t* weights = cells.weights.data();
+    const uint32_t* slots = cells.slots.data();
+    for (size_t i = 0, size = cells.size; i < size; i += kLanes) {
+      const Reals weight = to_reals(load<Longs>(weights + i));
+      store_pairs(pairs + i, weight, weight * gather<Reals>([&](size_t lane) { return factors[slots[i + lane]]; }));
     }
   }
 

@@ -133,7 +133,7 @@ WEALD_INLINE void gather_words(const SearchContext& context, std::span<const Can
   };
   const uint8_t* ranks[kCount];
   WEALD_UNROLL
-  for (size_t lane = 0; lane < kCount; ++lane) ranks[lane] = column(lane).by_row;
+  for (size_t lane = 0; lane < kCount; ++lane) ranks[lane] = context.node.store->by_row + column(lane).offset;
   const auto masks = gather<Words>([&](size_t lane) { return column(lane).mask; });
   const size_t step = context.frame.row_step();
   const NodeRows node = context.node;

@@ -27,20 +27,14 @@ struct SplitOptions {
 // The criteria that serve a task, with its default first.
 std::vector<std::string> criterion_names(bool classifies);
 
-// Real weights that multiply the counts, by row number.
-struct RowWeights {
-  const double* values = nullptr;  // null if there are none
-  double typical = 1;
-};
-
 class Splitter {
  public:
   static std::unique_ptr<Splitter> create(const Frame& frame, const Target& target,
                                           const SplitOptions& options, const Job& job);
   virtual ~Splitter() = default;
 
-  // Returns the tree's gain_exponent.
-  virtual int begin_tree(NodeRows root, RowWeights weights) = 0;
+  // Returns the tree's gain_exponent. The root's store must last as long as the tree grows.
+  virtual int begin_tree(NodeRows root, double typical_weight) = 0;
 
   // Returns how many rows go left, or 0 if the node is a leaf. A categorical split appends its left
   // and then its right levels to `levels`.

@@ -45,14 +45,14 @@ class NodeSearch {
  private:
   template <class Sums>
   static double run_with(SearchContext& context, const Candidates& candidates, SearchScratch& scratch) {
-    if (context.node.size <= kSortRows && context.frame.top_rank() < kSortKeys) {
+    // A sort costs the same however few of its lanes are in use.
+    const size_t most_sorted = std::min(kSortRows, 64 * candidates.numeric.size());
+    if (context.node.size <= most_sorted && context.frame.top_rank() < kSortKeys) {
       sort<Sums>(context, candidates.numeric, scratch.sorted);
     } else if (!candidates.numeric.empty()) {
       BucketSearch<Criterion, Sums>(context, scratch.buckets).search(candidates.numeric);
     }
-    for (const Candidate candidate : candidates.categorical) {
-      scratch.categorical.search<Criterion, Sums::kOne>(context, candidate);
-    }
+    scratch.categorical.search<Criterion, Sums>(context, candidates.categorical);
     return Criterion<Sums::kOne>(context.cells).decrease(context.best.gain);
   }
 
@@ -103,14 +103,13 @@ class SplitterKernel final : public Splitter {
     }
   }
 
-  int begin_tree(NodeRows root, RowWeights weights) override {
-    weights_ = weights.values;
+  int begin_tree(NodeRows root, double typical_weight) override {
     const bool smooths = options_.category_smoothing > 0 && !frame_.schema().categories.empty();
     NodeCells& cells = smooths ? root_cells_ : cells_;
-    if (!rounder_.round(root, weights_, cells)) return 0;
+    if (!rounder_.round(root, cells)) return 0;
     if (smooths) {
       root_rows_.assign(root.rows, root.rows + root.size);
-      scratch_.categorical.order().begin_tree({root_rows_.data(), nullptr, root.size}, cells, weights.typical);
+      scratch_.categorical.means().begin_tree({root_rows_.data(), nullptr, root.size, root.store}, cells, typical_weight);
     }
     root_weight_ = cells.weight;
     root_weight_exponent_ = cells.weight_exponent;
@@ -122,7 +121,7 @@ class SplitterKernel final : public Splitter {
 
   size_t find(NodeRows node, RandomKey key, size_t& knowledge, RankSplit& split,
               std::vector<uint32_t>& levels) override {
-    if (!rounder_.round(node, weights_, cells_)) return 0;
+    if (!rounder_.round(node, cells_)) return 0;
     const int to_root = root_weight_exponent_ - cells_.weight_exponent;
     cells_.least_rows = options_.least_leaf_rows;
     if (options_.least_leaf_share > 0) {
@@ -162,7 +161,6 @@ class SplitterKernel final : public Splitter {
   Partitioner partitioner_;
   NodeCells cells_;
 
-  const double* weights_ = nullptr;
   NodeCells root_cells_;  // kept only to smooth categories
   std::vector<uint32_t> root_rows_;
   double root_weight_ = 1;

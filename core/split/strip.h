@@ -24,27 +24,32 @@ struct KeySpan {
   uint32_t last;
 };
 
-// Reads a candidate's keys for the node's rows, or for those at positions `items`.
-inline KeySpan read_keys(const SearchContext& context, Candidate candidate, const uint32_t* items,
-                         size_t size, uint32_t* __restrict keys) {
-  const FrameColumn& column = context.frame.column(candidate.feature);
-  const RankView ranks = context.frame.ranks(candidate.feature, context.node.size);
-  const uint32_t* rows = context.node.rows;
-  if (items == nullptr) {
-    for (size_t i = 0; i < size; i += kWords) {
-      WEALD_UNROLL
-      for (size_t j = 0; j < kWords; ++j) keys[i + j] = ranks.unmasked(rows[i + j]);
-    }
-  } else {
-    for (size_t i = 0; i < size; ++i) keys[i] = ranks.unmasked(rows[items[i]]);
+// Sets out[lane * stride + i] to read(lane, rows[i]). Going row by row fetches each row only once.
+template <size_t kCount = kLanes, class T, class Read>
+WEALD_INLINE void read_lanes(size_t count, NodeRows node, T* __restrict out, size_t stride, const Read& read) {
+  if constexpr (kCount > 1) {
+    if (count < kCount) return read_lanes<kCount - 1>(count, node, out, stride, read);
   }
+  for (size_t i = 0; i < node.size; i += 2) {
+    WEALD_UNROLL
+    for (size_t j = i; j < i + 2; ++j) {
+      const size_t row = node.rows[j];
+      WEALD_UNROLL
+      for (size_t lane = 0; lane < kCount; ++lane) out[(lane * stride) + j] = read(lane, row);
+    }
+  }
+}
+
+// Turns a candidate's unmasked ranks into keys.
+inline KeySpan make_keys(const FrameColumn& column, Candidate candidate, uint32_t* keys, size_t size) {
+  const uint32_t mask = column.mask;
   store(keys + size, splat<Words>(keys[0]));
   const auto missing = splat<Words>(moved_rank(column, candidate));
   const auto bump = splat<Words>(key_bump(column, candidate));
   Words low = splat<Words>(UINT32_MAX);
   Words high{};
   for (size_t i = 0; i < size; i += kWords) {
-    const Words key = keys_of(load<Words>(keys + i) & ranks.mask, missing, bump);
+    const Words key = keys_of(load<Words>(keys + i) & mask, missing, bump);
     store(keys + i, key);
     low = smaller(low, key);
     high = larger(high, key);
@@ -67,20 +72,13 @@ inline Strip bucket_keys(Candidate candidate, const uint32_t* keys, size_t size,
           .shift = shift};
 }
 
-// For large nodes: takes the frame's own buckets, which are a quarter the size of ranks to read.
-inline Strip read_buckets(const SearchContext& context, Candidate candidate, int bits,
-                          uint8_t* __restrict buckets) {
-  const FrameColumn& column = context.frame.column(candidate.feature);
-  const uint8_t* source = column.buckets;
-  const NodeRows node = context.node;
-  for (size_t i = 0; i < node.size; i += kWords) {
-    WEALD_UNROLL
-    for (size_t j = 0; j < kWords; ++j) buckets[i + j] = source[node.rows[i + j]];
-  }
+// Turns a candidate's buckets, as the frame has them, into at most 2^bits, or twice that if each key
+// then has its own.
+inline Strip merge_buckets(const FrameColumn& column, Candidate candidate, size_t size, int bits, uint8_t* buckets) {
   const auto last = static_cast<uint8_t>(column.top_rank() >> column.shift);
   const int width = static_cast<int>(std::bit_width(last));
   const int merged = column.shift == 0 && width <= bits + 1 ? 0 : std::max(0, width - bits);
-  for (size_t i = 0; (candidate.missing_left() || merged > 0) && i < node.size; i += kVectorBytes) {
+  for (size_t i = 0; (candidate.missing_left() || merged > 0) && i < size; i += kVectorBytes) {
     auto bucket = load<Bytes>(buckets + i);
     if (candidate.missing_left()) bucket = keys_of(bucket, splat<Bytes>(last), splat<Bytes>(uint8_t{1}));
     store(buckets + i, as<Bytes>(as<Words>(bucket) >> merged) & static_cast<uint8_t>(0xff >> merged));
@@ -90,6 +88,35 @@ inline Strip read_buckets(const SearchContext& context, Candidate candidate, int
           .first_key = 0,
           .bucket_count = (uint32_t{last} >> merged) + 1,
           .shift = column.shift + merged};
+}
+
+// Makes the strips of up to kLanes candidates. `keys` and `buckets` have `stride` entries for each.
+// Large nodes take the frame's own buckets, which are a quarter the size of ranks to read.
+inline void read_strips(const SearchContext& context, std::span<const Candidate> candidates, int bits, size_t stride,
+                        Buffer<uint32_t>& key_memory, uint8_t* buckets, Strip* strips) {
+  const NodeRows node = context.node;
+  const auto column = [&](size_t lane) -> const FrameColumn& {
+    return context.frame.column(candidates[std::min(lane, candidates.size() - 1)].feature);
+  };
+  const uint8_t* by_row = node.store->by_row;
+  std::array<const uint8_t*, kLanes> sources{};
+  for (size_t lane = 0; lane < kLanes; ++lane) {
+    sources[lane] = by_row != nullptr ? by_row + column(lane).offset : column(lane).buckets;
+  }
+  if (by_row == nullptr) {
+    read_lanes(candidates.size(), node, buckets, stride, [=](size_t lane, size_t row) { return sources[lane][row]; });
+    for (size_t lane = 0; lane < candidates.size(); ++lane) {
+      strips[lane] = merge_buckets(column(lane), candidates[lane], node.size, bits, buckets + (lane * stride));
+    }
+    return;
+  }
+  uint32_t* keys = key_memory.reserve(kLanes * stride);
+  const size_t step = context.frame.row_step();
+  read_lanes(candidates.size(), node, keys, stride, [=](size_t lane, size_t row) { return load<uint32_t>(sources[lane] + (row * step)); });
+  for (size_t lane = 0; lane < candidates.size(); ++lane, keys += stride) {
+    const KeySpan span = make_keys(column(lane), candidates[lane], keys, node.size);
+    strips[lane] = bucket_keys(candidates[lane], keys, node.size, span, bits, buckets + (lane * stride));
+  }
 }
 
 // Lists the positions whose bucket is from `first` to `last`. Writes up to kVectorBytes + 2 more.

@@ -30,17 +30,15 @@ class Buffer {
 
   // Makes room for `size` elements. Growing discards the contents.
   T* reserve(size_t size) {
-    if (size > capacity_) {
-      block_.reset();
-      capacity_ = 0;
-      block_ = allocate_block(size * sizeof(T));
-      capacity_ = size;
-    }
+    if (size > capacity_) [[unlikely]] grow(size);
     return data();
   }
   // As reserve, for a buffer that its users leave all zero.
   T* reserve_zeroed(size_t size) {
-    if (size > capacity_) std::memset(static_cast<void*>(reserve(size)), 0, size * sizeof(T));
+    if (size > capacity_) [[unlikely]] {
+      grow(size);
+      std::memset(block_.get(), 0, capacity_ * sizeof(T));
+    }
     return data();
   }
 
@@ -50,6 +48,14 @@ class Buffer {
   const T& operator[](size_t index) const { return data()[index]; }
 
  private:
+  [[gnu::noinline]] void grow(size_t size) {
+    size = std::max(size, capacity_ + (capacity_ / 4));
+    block_.reset();
+    capacity_ = 0;
+    block_ = allocate_block(size * sizeof(T));
+    capacity_ = size;
+  }
+
   Block block_;
   size_t capacity_ = 0;
 };

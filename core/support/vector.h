@@ -51,6 +51,8 @@ using Words [[gnu::vector_size(kVectorBytes)]] = uint32_t;
 using Ints [[gnu::vector_size(kVectorBytes)]] = int32_t;
 using Bytes [[gnu::vector_size(kVectorBytes)]] = uint8_t;
 using HalfInts [[gnu::vector_size(kVectorBytes / 2)]] = int32_t;
+using HalfFloats [[gnu::vector_size(kVectorBytes / 2)]] = float;
+using Floats [[gnu::vector_size(kVectorBytes)]] = float;
 using Pair [[gnu::vector_size(16)]] = double;
 
 template <class V>
@@ -88,6 +90,17 @@ WEALD_INLINE Reals spoil(Reals value, Longs mask) { return as<Reals>(as<Longs>(v
 WEALD_INLINE Reals to_reals(Longs value) {
   return as<Reals>(value | as<int64_t>(kRounder)) - kRounder;
 }
+WEALD_INLINE Reals to_reals(Reals value) { return value; }
+// Lanes are read back faster from memory than they are extracted, so this hides the store from the
+// optimiser.
+template <class T, size_t kCount, class V>
+WEALD_INLINE void store_for_scalars(T (&to)[kCount], V value) {
+  store(to, value);
+  __asm__("" : "+m"(to));
+}
+// Two vectors of 64-bit lanes make one of Words most cheaply if lane `lane` of vector `half`
+// stands for this lane of the Words.
+constexpr size_t word_lane(size_t half, size_t lane) { return (lane / 2 * 4) + (half * 2) + (lane % 2); }
 template <class V>
 WEALD_INLINE V rounded(V value) {
   return (value + kRounder) - kRounder;
@@ -110,6 +123,15 @@ WEALD_INLINE Reals larger(Reals a, Reals b) { return _mm256_max_pd(a, b); }
 WEALD_INLINE Reals smaller(Reals a, Reals b) { return _mm256_min_pd(a, b); }
 WEALD_INLINE Reals square_root(Reals value) { return _mm256_sqrt_pd(value); }
 WEALD_INLINE Reals to_reals(HalfInts value) { return _mm256_cvtepi32_pd(as<__m128i>(value)); }
+WEALD_INLINE Reals to_reals(HalfFloats value) { return _mm256_cvtps_pd(value); }
+// The low, or high, half of each 64-bit lane, in the order of word_lane.
+template <class V>
+WEALD_INLINE Words low_words(V a, V b) {
+  return as<Words>(__builtin_shufflevector(as<Floats>(a), as<Floats>(b), 0, 2, 8, 10, 4, 6, 12, 14));
+}
+WEALD_INLINE Words high_words(Reals a, Reals b) {
+  return as<Words>(__builtin_shufflevector(as<Floats>(a), as<Floats>(b), 1, 3, 9, 11, 5, 7, 13, 15));
+}
 WEALD_INLINE Longs widen(HalfInts value) {
   return as<Longs>(_mm256_cvtepi32_epi64(as<__m128i>(value)));
 }
@@ -170,6 +192,14 @@ WEALD_INLINE Reals square_root(Reals value) {
   return Reals{square_root(value[0]), square_root(value[1])};
 }
 WEALD_INLINE Reals to_reals(HalfInts value) { return __builtin_convertvector(value, Reals); }
+WEALD_INLINE Reals to_reals(HalfFloats value) { return __builtin_convertvector(value, Reals); }
+template <class V>
+WEALD_INLINE Words low_words(V a, V b) {
+  return __builtin_shufflevector(as<Words>(a), as<Words>(b), 0, 2, 4, 6);
+}
+WEALD_INLINE Words high_words(Reals a, Reals b) {
+  return __builtin_shufflevector(as<Words>(a), as<Words>(b), 1, 3, 5, 7);
+}
 WEALD_INLINE Longs widen(HalfInts value) { return __builtin_convertvector(value, Longs); }
 #ifdef __x86_64__
 WEALD_INLINE uint32_t mask_bits(Longs mask) { return _mm_movemask_pd(as<__m128d>(mask)); }

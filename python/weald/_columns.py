@@ -29,13 +29,15 @@ def is_missing(value: object) -> bool:
 
 def label_text(label: object) -> str:
     """The text by which a level is matched. Equal numbers match, whatever their types."""
+    if isinstance(label, str):
+        return str.__str__(label)
     if isinstance(label, bytes):
         return label.decode()
     if isinstance(label, numbers.Integral | np.bool_):
         return str(int(label))
     if isinstance(label, numbers.Real):
         return _core.number_text(float(label))
-    return str.__str__(label) if isinstance(label, str) else str(label)
+    return str(label)
 
 
 def readable(values: Array, name: str) -> Array:
@@ -99,10 +101,10 @@ def from_numpy(values: Array, name: str, categorical: bool) -> Column:
 
 
 def from_pandas(series: Any, name: str, categorical: bool) -> Column:
-    if series.dtype == "category":
-        return Column(series.array.codes, series.dtype.categories.tolist())
     if isinstance(series.dtype, np.dtype):
-        return from_numpy(series.to_numpy(), name, categorical)
+        return from_numpy(series.values, name, categorical)
+    if series.dtype.name == "category":
+        return Column(series.array.codes, series.dtype.categories.tolist())
     dtype = nw.from_native(series, series_only=True).dtype
     if dtype in (nw.String, nw.Categorical) or (categorical and dtype.is_integer()):
         positions, labels = series.factorize()

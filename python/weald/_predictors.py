@@ -76,9 +76,9 @@ class Predictors:
     def _wrap_frame(self, frame: nw.DataFrame[Any]) -> None:
         self._frame = frame
         self.rows, self.columns = frame.shape
-        names: list[Any] = frame.columns
-        if any(isinstance(name, str) for name in names):
-            self.names = [str(name) for name in names]
+        self._keys: list[Any] = frame.columns
+        if any(isinstance(key, str) for key in self._keys):
+            self.names = [str(key) for key in self._keys]
         if frame.implementation.is_pandas() and self.columns:
             first, *others = set(frame.to_native().dtypes)
             if not others and isinstance(first, np.dtype) and first.kind in "biuf":
@@ -92,7 +92,7 @@ class Predictors:
         if self._matrix is not None:
             return _columns.from_numpy(self._matrix[:, position], name, categorical)
         if self._frame.implementation.is_pandas_like():
-            series = self._frame.to_native().iloc[:, position]
+            series = self._frame.to_native()[self._keys[position]]
             return _columns.from_pandas(series, name, categorical)
         return _columns.from_series(self._frame[:, position], name, categorical)
 

@@ -4,7 +4,7 @@ from weald._forest import Forest
 from weald._tasks import Classifier, Regressor
 from weald._types import CategoricalFeatures, ClassWeight, MaxFeatures, OobScore, RandomState
 
-CATEGORY_SMOOTHING = 100.0
+CATEGORY_SMOOTHING = 50.0
 
 
 class RandomForestClassifier(Classifier, Forest):

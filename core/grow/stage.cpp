@@ -1,0 +1,69 @@
+#include "grow/stage.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "split/node_cells.h"
+
+namespace weald {
+namespace {
+
+constexpr size_t kStageBytes = size_t{1} << 20;
+constexpr size_t kMostStagedRows = 8192;
+constexpr size_t kRowsAhead = 16;  // to prefetch
+
+template <class T>
+const T* copy_rows(const T* from, size_t stride, size_t outputs, NodeRows node, Buffer<T>& to) {
+  if (from == nullptr) return nullptr;
+  T* out = to.reserve(outputs * node.size);
+  for (size_t output = 0; output < outputs; ++output, from += stride) {
+    for (size_t i = 0; i < node.size; ++i) *out++ = from[node.rows[i]];
+  }
+  return to.data();
+}
+
+}  // namespace
+
+Stage::Stage(const Frame& frame, const Target& target, size_t max_features)
+    : frame_(frame),
+      outputs_(target.outputs.count),
+      most_rows_(frame.is_short() ? frame.rows() : std::clamp(kStageBytes / frame.row_step(), kSortRows, kMostStagedRows)),
+      // Copying a very wide row costs more than all the reads of it.
+      copies_(!frame.is_short() && frame.row_step() <= 2 * kCacheLine * max_features),
+      by_column_{.by_row = nullptr,
+                 .responses = target.values.empty() ? nullptr : target.values.data(),
+                 .classes = target.columns.empty() ? nullptr : target.columns.data(),
+                 .stride = target.rows,
+                 .weights = nullptr,
+                 .originals = nullptr} {}
+
+const RowStore* Stage::begin_tree(const double* weights) {
+  by_column_.weights = weights;
+  by_row_ = by_column_;
+  by_row_.by_row = frame_.by_row();
+  return &by_column_;
+}
+
+void Stage::move_in(NodeRows& node) {
+  node.store = &by_row_;
+  if (!copies_) return;
+  const size_t step = frame_.row_step();
+  uint8_t* ranks = ranks_.reserve(most_rows_ * step);
+  for (size_t i = 0; i < node.size; ++i) {
+    const uint8_t* ahead = frame_.by_row() + (node.rows[std::min(i + kRowsAhead, node.size - 1)] * step);
+    for (size_t byte = 0; byte < step; byte += kCacheLine) __builtin_prefetch(ahead + byte);
+    __builtin_prefetch(ahead + step - 1);
+    std::memcpy(ranks + (i * step), frame_.by_row() + (node.rows[i] * step), step);
+  }
+  std::copy_n(node.rows, node.size, originals_.reserve(most_rows_));
+  by_row_ = {.by_row = ranks,
+             .responses = copy_rows(by_column_.responses, by_column_.stride, outputs_, node, responses_),
+             .classes = copy_rows(by_column_.classes, by_column_.stride, outputs_, node, classes_),
+             .stride = node.size,
+             .weights = copy_rows(by_column_.weights, 0, 1, node, weights_),
+             .originals = originals_.data()};
+  std::iota(node.rows, node.rows + node.size, 0);
+  std::fill_n(node.rows + node.size, kRowPadding, 0);
+}
+
+}  // namespace weald

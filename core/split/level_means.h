@@ -1,0 +1,143 @@
+// The means by which a node's levels are ordered. Ordering many levels afresh in every small node
+// overfits, so each mean is shrunk toward that level's mean in the tree's root, as if by
+// `smoothing` more rows.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <span>
+#include <vector>
+
+#include "split/level_lanes.h"
+#include "split/level_table.h"
+
+WEALD_KERNELS_BEGIN
+
+class LevelMeans {
+ public:
+  // One channel of one predictor in the root: the mean of each level.
+  struct Priors {
+    const double* own;
+    const double* rival;  // in a node with two classes of many, the other one; or else null
+  };
+
+  // One channel of one node. Smoothed means are on the root's scale, which is wide enough for both.
+  struct Formula {
+    double origin = 0;
+    double to_root = 1;
+    double extra = 0;
+
+    // `prior` maps a member of Priors to the values for the lanes' levels.
+    template <class Prior>
+    WEALD_INLINE Reals operator()(Reals weight, Reals sum, bool has_rival, const Prior& prior) const {
+      if (extra == 0) return sum / weight;
+      Reals mean = prior(&Priors::own);
+      if (has_rival) mean /= mean + prior(&Priors::rival);
+      return ((weight * origin) + (sum * to_root) + (mean * extra)) / (weight + extra);
+    }
+  };
+
+  LevelMeans(const Frame& frame, double smoothing) : frame_(frame), smoothing_(smoothing) {}
+
+  // `root` and `cells` must stay as they are while the tree grows. `row_weight` is what one row
+  // typically weighs, before rounding.
+  void begin_tree(NodeRows root, const NodeCells& cells, double row_weight) {
+    root_ = root;
+    root_cells_ = &cells;
+    extra_weight_ = smoothing_ * row_weight;
+    priors_.resize(frame_.columns());
+    for (const size_t feature : known_) priors_[feature].clear();
+    known_.clear();
+  }
+
+  WEALD_INLINE Formula formula(const NodeCells& cells, size_t channel) const {
+    if (smoothing_ == 0) return {};
+    const NodeCells& root = *root_cells_;
+    Formula formula{.extra = scaled(extra_weight_, cells.weight_exponent)};
+    if (cells.classes) return formula;
+    formula.to_root = scaled(1, root.response_exponent - cells.response_exponent);
+    if (cells.origins[channel] != root.origins[channel]) {
+      Scale(root.response_exponent).measure(formula.origin = cells.origins[channel], root.origins[channel]);
+    }
+    return formula;
+  }
+
+  WEALD_INLINE Priors priors(size_t feature, const NodeCells& cells, size_t channel) {
+    if (smoothing_ == 0) return {};
+    const size_t levels = frame_.column(feature).top_rank() + size_t{1};
+    if (priors_[feature].empty()) find_priors(feature, levels);
+    const auto of = [&](size_t c) { return priors_[feature].data() + (root_channel(cells, c) * levels); };
+    const bool duel = cells.one_channel() && root_cells_->channels > 2;
+    return {.own = of(channel), .rival = duel ? of(0) : nullptr};
+  }
+
+  // Integers in the order of the means. Their last bits give way to the level, which breaks ties.
+  WEALD_INLINE static Longs keys(Reals means, Longs levels, Longs level_bits) {
+    const auto bits = as<Longs>(means + 0.0);
+    return ((bits ^ ((bits < 0) & INT64_MAX)) & ~level_bits) | levels;
+  }
+  WEALD_INLINE static int64_t level_bits(const FrameColumn& column) {
+    return (int64_t{1} << std::bit_width(column.top_rank())) - 1;
+  }
+
+ private:
+  WEALD_INLINE size_t root_channel(const NodeCells& cells, size_t channel) const {
+    if (cells.channels == root_cells_->channels) return channel;
+    const uint32_t* columns = root_cells_->columns.data();
+    return std::lower_bound(columns, columns + root_cells_->channels, cells.columns[channel]) - columns;
+  }
+
+  std::vector<double>& add_priors(size_t feature) {
+    known_.push_back(feature);
+    priors_[feature].resize(root_cells_->channels * (frame_.column(feature).top_rank() + size_t{1}));
+    return priors_[feature];
+  }
+
+  // Its neighbours will probably be needed too, and cost nothing more.
+  void find_few_priors(size_t feature) {
+    std::array<size_t, kLanes> features;
+    features.fill(feature);
+    for (size_t next = 1, found = 1; next < std::min(frame_.columns(), 8 * kLanes) && found < kLanes; ++next) {
+      const size_t other = (feature + next) % frame_.columns();
+      const FrameColumn& column = frame_.column(other);
+      if (column.categorical && column.top_rank() < kFewLevels && priors_[other].empty()) features[found++] = other;
+    }
+    Reals weights[kFewLevels];
+    Reals sums[kFewLevels];
+    const auto in_lane = [&](size_t lane) { return features[lane]; };
+    if (root_cells_->classes) {
+      lanes_.add_up<ClassSums<true>>(frame_, root_, *root_cells_, in_lane, kFewLevels, weights, sums);
+    } else {
+      lanes_.add_up<ResponseSums<true>>(frame_, root_, *root_cells_, in_lane, kFewLevels, weights, sums);
+    }
+    for (size_t lane = 0; lane < kLanes; ++lane) {
+      const size_t levels = frame_.column(features[lane]).top_rank() + size_t{1};
+      const std::span last_channel = std::span(add_priors(features[lane])).last(levels);
+      for (size_t level = 0; level < levels; ++level) last_channel[level] = sums[level][lane] / larger(weights[level][lane], 1.0);
+    }
+  }
+
+  void find_priors(size_t feature, size_t levels) {
+    if (root_cells_->one_channel() && levels <= kFewLevels) return find_few_priors(feature);
+    std::vector<double>& priors = add_priors(feature);
+    table_.fill(frame_, feature, root_, *root_cells_);
+    for (size_t c = 0; c < root_cells_->channels; ++c) {
+      for (size_t i = 0; i < table_.size(); ++i) {
+        priors[(c * levels) + table_.levels()[i]] = table_.field(kBeforeSums + c)[i] / table_.field(kBeforeWeight)[i];
+      }
+    }
+  }
+
+  const Frame& frame_;
+  double smoothing_;
+  double extra_weight_ = 0;
+  NodeRows root_{};
+  const NodeCells* root_cells_ = nullptr;
+  LevelTable table_;
+  LevelLanes lanes_;
+  std::vector<std::vector<double>> priors_;  // by feature: root channels x levels, once needed
+  std::vector<size_t> known_;
+};
+
+WEALD_KERNELS_END
