@@ -104,7 +104,9 @@ def main() -> None:
     for call, found in ratios.items():
         if found:
             mean = statistics.geometric_mean(found)
-            print(f"\n{call}: {mean:.1f}x the fastest peer (geometric mean), least {min(found):.1f}x")
+            print(
+                f"\n{call}: {mean:.1f}x the fastest peer (geometric mean), least {min(found):.1f}x"
+            )
 
 
 if __name__ == "__main__":

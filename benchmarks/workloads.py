@@ -46,9 +46,7 @@ def _split(x: Any, y: Any, held_out: float) -> Data:
     return Data(*train_test_split(x, y, test_size=held_out, random_state=0))
 
 
-def _classes(
-    _: Path, rows: int, columns: int = 28, classes: int = 2, missing: float = 0.0
-) -> Data:
+def _classes(_: Path, rows: int, columns: int = 28, classes: int = 2, missing: float = 0.0) -> Data:
     x, y = make_classification(
         rows + 20_000,
         columns,

@@ -30,12 +30,14 @@ void HostTable::add(const HostArray& array, std::optional<Labels> labels) {
     refuse("every column must have ", table.rows, " values");
   }
   const size_t columns = array.ndim() == 1 ? 1 : array.shape(1);
-  if (table.columns.size() + columns > kMostColumns) refuse("X has more than ", kMostColumns, " columns, which is the limit");
+  if (table.columns.size() + columns > kMostColumns)
+    refuse("X has more than ", kMostColumns, " columns, which is the limit");
   const auto bytes = static_cast<ptrdiff_t>(array.itemsize());
-  ColumnView column{.data = static_cast<const char*>(array.data()),
-                    .stride = array.stride(0) * bytes,
-                    .type = type_of(array.dtype()),
-                    .labels = labels ? std::make_shared<const Labels>(std::move(*labels)) : nullptr};
+  ColumnView column{
+      .data = static_cast<const char*>(array.data()),
+      .stride = array.stride(0) * bytes,
+      .type = type_of(array.dtype()),
+      .labels = labels ? std::make_shared<const Labels>(std::move(*labels)) : nullptr};
   if (columns > 1) table.columns.reserve(table.columns.size() + columns);
   for (size_t i = 0; i < columns; ++i) {
     if (i > 0) column.data += array.stride(1) * bytes;

@@ -38,7 +38,8 @@ template <class T>
 nb::ndarray<nb::numpy, T> to_numpy(std::vector<T> values, std::initializer_list<size_t> shape) {
   auto owned = std::make_unique<std::vector<T>>(std::move(values));
   T* data = owned->data();
-  const nb::capsule owner(owned.release(), [](void* kept) noexcept { delete static_cast<std::vector<T>*>(kept); });
+  const nb::capsule owner(owned.release(),
+                          [](void* kept) noexcept { delete static_cast<std::vector<T>*>(kept); });
   return nb::ndarray<nb::numpy, T>(data, shape, owner);
 }
 template <class T>

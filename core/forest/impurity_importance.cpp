@@ -12,7 +12,8 @@ std::vector<double> impurity_importance(const Model& model) {
     const double gain = std::accumulate(tree.gains.begin(), tree.gains.end(), 0.0);
     if (gain == 0) continue;
     ++trees;
-    for (size_t i = 0; i < tree.splits.size(); ++i) shares[tree.splits[i].feature()] += tree.gains[i] / gain;
+    for (size_t i = 0; i < tree.splits.size(); ++i)
+      shares[tree.splits[i].feature()] += tree.gains[i] / gain;
   }
   for (double& share : shares) share = trees > 0 ? share / trees : 0;
   return shares;

@@ -15,8 +15,10 @@ void check_bags_match(const Model& model, size_t rows);
 std::vector<std::vector<int64_t>> drawn_rows(const Model& model, Job& job);
 
 // As visit_leaves, for the training rows that each tree left out.
-void visit_out_of_bag(const Model& model, const RowSource& source, Job& job, const std::function<void(const Arrivals&)>& visit);
+void visit_out_of_bag(const Model& model, const RowSource& source, Job& job,
+                      const std::function<void(const Arrivals&)>& visit);
 
-OutOfBag score_out_of_bag(const Model& model, const RowSource& source, const Target& target, Job& job);
+OutOfBag score_out_of_bag(const Model& model, const RowSource& source, const Target& target,
+                          Job& job);
 
 }  // namespace weald

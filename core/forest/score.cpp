@@ -10,12 +10,15 @@
 namespace weald {
 namespace {
 
-double accuracy(const Target& target, std::span<const double> predictions, const std::vector<size_t>& rows) {
+double accuracy(const Target& target, std::span<const double> predictions,
+                const std::vector<size_t>& rows) {
   const Outputs& outputs = target.outputs;
   const std::vector<int64_t> chosen = likeliest_classes(outputs, predictions);
   const auto right = std::ranges::count_if(rows, [&](size_t row) {
-    for (size_t output = 0, first = 0; output < outputs.count; first += outputs.classes[output++].size()) {
-      if (first + chosen[(row * outputs.count) + output] != target.classes(output)[row]) return false;
+    for (size_t output = 0, first = 0; output < outputs.count;
+         first += outputs.classes[output++].size()) {
+      if (first + chosen[(row * outputs.count) + output] != target.classes(output)[row])
+        return false;
     }
     return true;
   });
@@ -23,7 +26,8 @@ double accuracy(const Target& target, std::span<const double> predictions, const
 }
 
 // A constant response scores 1 if it is predicted exactly and 0 if not, as in scikit-learn.
-double r_squared(const Target& target, size_t output, std::span<const double> predictions, const std::vector<size_t>& rows) {
+double r_squared(const Target& target, size_t output, std::span<const double> predictions,
+                 const std::vector<size_t>& rows) {
   const double* y = target.responses(output);
   double largest = 0;
   for (const size_t row : rows) largest = std::max(largest, std::abs(y[row]));
@@ -52,7 +56,8 @@ double score(const Target& target, std::span<const double> predictions) {
   if (rows.empty()) return std::numeric_limits<double>::quiet_NaN();
   if (target.outputs.classifies()) return accuracy(target, predictions, rows);
   double sum = 0;
-  for (size_t output = 0; output < width; ++output) sum += r_squared(target, output, predictions, rows);
+  for (size_t output = 0; output < width; ++output)
+    sum += r_squared(target, output, predictions, rows);
   return sum / static_cast<double>(width);
 }
 

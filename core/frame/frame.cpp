@@ -16,7 +16,8 @@ constexpr size_t kCellsPerTask = 1 << 15;  // less work than this does not repay
 template <class Rank>
 void store_ranks(const uint32_t* __restrict ranks, size_t rows, uint32_t missing, int shift,
                  Rank* __restrict out) {
-  for (size_t i = 0; i < rows; ++i) out[i] = static_cast<Rank>(std::min(ranks[i], missing) >> shift);
+  for (size_t i = 0; i < rows; ++i)
+    out[i] = static_cast<Rank>(std::min(ranks[i], missing) >> shift);
 }
 
 template <class Rank>
@@ -84,7 +85,8 @@ class Frame::ColumnRanker {
       if (rank == kNoRank) continue;
       if (level_of[rank] == kNoRank) {
         const T value = distinct[rank];
-        level_of[rank] = levels.add(labels ? (*labels)[static_cast<size_t>(value)] : number_text(value));
+        level_of[rank] =
+            levels.add(labels ? (*labels)[static_cast<size_t>(value)] : number_text(value));
       }
       rank = level_of[rank];
     }

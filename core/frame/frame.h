@@ -36,8 +36,8 @@ struct RankView {
 };
 
 struct FrameColumn {
-  const uint8_t* ranks = nullptr;    // `width` bytes for each row
-  size_t offset = 0;  // of the same in Frame::by_row(), Frame::row_step() bytes apart
+  const uint8_t* ranks = nullptr;  // `width` bytes for each row
+  size_t offset = 0;               // of the same in Frame::by_row(), Frame::row_step() bytes apart
   const uint8_t* buckets = nullptr;  // rank >> shift for each row
   const void* values = nullptr;      // for each rank, a float or a double; none if categorical
   uint32_t distinct = 0;             // present values have ranks below this
@@ -69,7 +69,9 @@ class Frame {
   uint32_t top_rank() const { return top_rank_; }
   bool any_missing() const { return any_missing_; }
 
-  const uint8_t* by_row() const { return by_row_.data() != nullptr ? by_row_.data() : buckets_.data(); }
+  const uint8_t* by_row() const {
+    return by_row_.data() != nullptr ? by_row_.data() : buckets_.data();
+  }
   // Columns this short span a few cache lines, so by_row() is then itself laid out by column.
   bool is_short() const { return rows_ <= 1024; }
 

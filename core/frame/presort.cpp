@@ -57,15 +57,17 @@ std::optional<WholeRange<T>> whole_range(std::span<const T> values) {
     }
     if (largest(fraction) > 0) return std::nullopt;
   }
-  const WholeRange<T> range{.least = smallest(least), .most = largest(most), .any_missing = total(missing) != 0};
-  if (range.least <= -kLimit || range.most >= kLimit || range.least > range.most) return std::nullopt;
+  const WholeRange<T> range{
+      .least = smallest(least), .most = largest(most), .any_missing = total(missing) != 0};
+  if (range.least <= -kLimit || range.most >= kLimit || range.least > range.most)
+    return std::nullopt;
   return range;
 }
 
 // Least-significant-digit radix sort on the high halves. Returns whichever array holds the result.
 template <int kBits>
-uint64_t* radix_sort(uint64_t* items, uint64_t* spare, size_t size,
-                     std::vector<uint32_t>& counters, const Job& job) {
+uint64_t* radix_sort(uint64_t* items, uint64_t* spare, size_t size, std::vector<uint32_t>& counters,
+                     const Job& job) {
   constexpr size_t kPasses = (32 + kBits - 1) / kBits;
   constexpr size_t kDigits = size_t{1} << kBits;
   const auto digit = [](uint64_t item, size_t pass) {
@@ -75,7 +77,8 @@ uint64_t* radix_sort(uint64_t* items, uint64_t* spare, size_t size,
   uint32_t* counts = counters.data();
   for (size_t i = 0; i < size; ++i) {
 #pragma GCC unroll 4
-    for (size_t pass = 0; pass < kPasses; ++pass) ++counts[(pass * kDigits) + digit(items[i], pass)];
+    for (size_t pass = 0; pass < kPasses; ++pass)
+      ++counts[(pass * kDigits) + digit(items[i], pass)];
   }
   for (size_t pass = 0; pass < kPasses; ++pass, counts += kDigits) {
     if (counts[digit(items[0], pass)] == size) continue;
@@ -108,7 +111,8 @@ bool Presorter<T>::rank_by_counting(std::span<const T> values) {
   const int32_t span = static_cast<int32_t>(range->most) - least + 1;
   const T beyond = range->most + 1;  // stands for NaN
   auto* __restrict wholes = reinterpret_cast<int32_t*>(ranks_.data());
-  for (size_t i = 0; i < size; ++i) wholes[i] = static_cast<int32_t>(smaller(values[i], beyond)) - least;
+  for (size_t i = 0; i < size; ++i)
+    wholes[i] = static_cast<int32_t>(smaller(values[i], beyond)) - least;
   counters_.assign(span + 1, 0);
   uint32_t* __restrict rank_of = counters_.data();
 #pragma GCC unroll 8
@@ -164,7 +168,9 @@ void Presorter<T>::rank_by_sorting(std::span<const T> values) {
   for (size_t i = 0; i < size; ++i) {
     if (kDouble && i >= run_end) {
       for (run_end = i + 1; run_end < size && (items[run_end] ^ items[i]) >> 32 == 0;) ++run_end;
-      const auto less = [&](uint64_t a, uint64_t b) { return values[row_of(a)] < values[row_of(b)]; };
+      const auto less = [&](uint64_t a, uint64_t b) {
+        return values[row_of(a)] < values[row_of(b)];
+      };
       if (!std::is_sorted(items + i, items + run_end, less)) {
         std::sort(items + i, items + run_end, less);
       }

@@ -11,8 +11,7 @@ namespace {
 
 void check_width(size_t given, size_t expected) {
   if (given != expected) {
-    refuse("X has ", given, " features, but the model is expecting ", expected,
-           " features as input");
+    refuse("X has ", given, " features, but weald is expecting ", expected, " features as input");
   }
 }
 

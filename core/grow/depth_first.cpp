@@ -11,8 +11,13 @@ constexpr size_t kMostOpen = 40;
 
 }  // namespace
 
-DepthFirstGrower::DepthFirstGrower(const Frame& frame, const Target& target, const TreeOptions& options, const Job& job)
-    : options_(options), job_(job), splitter_(Splitter::create(frame, target, options.split, job)), stage_(frame, target, options.split.max_features), row_order_(target.rows) {
+DepthFirstGrower::DepthFirstGrower(const Frame& frame, const Target& target,
+                                   const TreeOptions& options, const Job& job)
+    : options_(options),
+      job_(job),
+      splitter_(Splitter::create(frame, target, options.split, job)),
+      stage_(frame, target, options.split.max_features),
+      row_order_(target.rows) {
   std::iota(row_order_.begin(), row_order_.end(), 0);
   if (!target.outputs.classifies()) return;
   const std::span classes(target.classes(0), target.rows);
@@ -38,22 +43,31 @@ size_t DepthFirstGrower::list_rows(const std::vector<uint32_t>& counts) {
   return size;
 }
 
-void DepthFirstGrower::grow(RandomKey tree, const std::vector<uint32_t>& counts, const LossWeights& weights,
-                            PreTree& pre_tree, FrontierMap& frontier) {
+void DepthFirstGrower::grow(RandomKey tree, const std::vector<uint32_t>& counts,
+                            const LossWeights& weights, PreTree& pre_tree, FrontierMap& frontier) {
   const size_t bagged = list_rows(counts);
   frontier.clear(bagged);
   pre_tree.splits.clear();
   pre_tree.levels.clear();
-  const NodeRows root{.rows = rows_.data(), .counts = counts_.data(), .size = bagged, .store = stage_.begin_tree(weights.real())};
+  const NodeRows root{.rows = rows_.data(),
+                      .counts = counts_.data(),
+                      .size = bagged,
+                      .store = stage_.begin_tree(weights.real())};
   pre_tree.gain_exponent = splitter_->begin_tree(root, weights.typical);
 
   std::array<OpenNode, kMostOpen> open;
   size_t count = 0;
-  open[count++] = {.rows = root, .depth = 0, .knowledge = 0, .parent_slot = 0, .key = tree.derive(Purpose::kRoot)};
+  open[count++] = {.rows = root,
+                   .depth = 0,
+                   .knowledge = 0,
+                   .parent_slot = 0,
+                   .key = tree.derive(Purpose::kRoot)};
   while (count > 0) {
     job_.throw_if_cancelled();
     OpenNode& node = open[--count];
-    NodeLink& link = node.depth == 0 ? pre_tree.root : pre_tree.splits[node.parent_slot / 2].children[node.parent_slot % 2];
+    NodeLink& link = node.depth == 0
+                         ? pre_tree.root
+                         : pre_tree.splits[node.parent_slot / 2].children[node.parent_slot % 2];
     PreSplit split{.rule = {}, .children = {}, .first_level = pre_tree.levels.size()};
     size_t left = 0;
     if (node.rows.size >= options_.least_split_rows && node.depth < options_.max_depth) {
@@ -71,7 +85,10 @@ void DepthFirstGrower::grow(RandomKey tree, const std::vector<uint32_t>& counts,
     const OpenNode parent = node;
     const NodeRows& rows = parent.rows;
     const auto child = [&](size_t side, size_t offset, size_t size) -> OpenNode {
-      return {.rows = {.rows = rows.rows + offset, .counts = rows.counts + offset, .size = size, .store = rows.store},
+      return {.rows = {.rows = rows.rows + offset,
+                       .counts = rows.counts + offset,
+                       .size = size,
+                       .store = rows.store},
               .depth = parent.depth + 1,
               .knowledge = parent.knowledge,
               .parent_slot = (2 * index) + side,

@@ -13,11 +13,12 @@ namespace weald {
 
 class DepthFirstGrower {
  public:
-  DepthFirstGrower(const Frame& frame, const Target& target, const TreeOptions& options, const Job& job);
+  DepthFirstGrower(const Frame& frame, const Target& target, const TreeOptions& options,
+                   const Job& job);
 
   // `counts` has an entry for each row of the frame.
-  void grow(RandomKey tree, const std::vector<uint32_t>& counts, const LossWeights& weights, PreTree& pre_tree,
-            FrontierMap& frontier);
+  void grow(RandomKey tree, const std::vector<uint32_t>& counts, const LossWeights& weights,
+            PreTree& pre_tree, FrontierMap& frontier);
 
  private:
   struct OpenNode {

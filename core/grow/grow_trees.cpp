@@ -8,7 +8,8 @@ namespace weald {
 namespace {
 
 struct Workspace {
-  Workspace(const Recipe& recipe, const Job& job) : grower(recipe.frame, recipe.target, recipe.options, job) {}
+  Workspace(const Recipe& recipe, const Job& job)
+      : grower(recipe.frame, recipe.target, recipe.options, job) {}
 
   DepthFirstGrower grower;
   std::vector<uint32_t> counts;
@@ -19,7 +20,8 @@ struct Workspace {
 
 }  // namespace
 
-void grow_trees(const Recipe& recipe, size_t first, size_t end, Job& job, const TreeConsumer& consume) {
+void grow_trees(const Recipe& recipe, size_t first, size_t end, Job& job,
+                const TreeConsumer& consume) {
   const Sampling& sampling = recipe.sampling;
   const Bagger bagger(sampling.plan);
   std::vector<std::unique_ptr<Workspace>> workspaces(job.workers(end - first));
@@ -34,7 +36,10 @@ void grow_trees(const Recipe& recipe, size_t first, size_t end, Job& job, const 
     const LossWeights& weights = sampling.balances_bags ? own.balanced : sampling.loss;
     weights.apply(own.counts);
     own.grower.grow(key, own.counts, weights, own.pre_tree, own.frontier);
-    consume({.index = first + task, .pre_tree = own.pre_tree, .frontier = own.frontier, .weights = weights});
+    consume({.index = first + task,
+             .pre_tree = own.pre_tree,
+             .frontier = own.frontier,
+             .weights = weights});
     job.advance();
   });
 }

@@ -9,15 +9,17 @@ namespace {
 
 // A count of at least `least`, or a share of `rows`, rounded up.
 size_t row_limit(const SettingsReader::Entry& entry, int64_t least, size_t rows) {
-  if (entry.empty()) return least;
+  if (!entry.given) return least;
   if (const auto* count = entry.get<int64_t>(); count != nullptr && *count >= least) {
     return std::min<size_t>(*count, kMostRows);
   }
   const auto* share = entry.get<double>();
   if (share == nullptr || !(*share > 0 && (*share < 1 || (*share == 1 && least > 1)))) {
-    entry.refuse("an integer of at least " + std::to_string(least) + ", or a fraction between 0 and 1");
+    entry.refuse("an integer of at least " + std::to_string(least) +
+                 ", or a fraction between 0 and 1");
   }
-  return std::max<size_t>(least, static_cast<size_t>(std::ceil(*share * static_cast<double>(rows))));
+  return std::max<size_t>(least,
+                          static_cast<size_t>(std::ceil(*share * static_cast<double>(rows))));
 }
 
 size_t feature_limit(const SettingsReader::Entry& entry, size_t columns) {
@@ -36,8 +38,9 @@ size_t feature_limit(const SettingsReader::Entry& entry, size_t columns) {
 
 }  // namespace
 
-TreeOptions::TreeOptions(SettingsReader& reader, size_t rows, size_t columns, bool classifies)
-    : max_depth(reader.take("max_depth").whole(INT64_MAX, 1, INT64_MAX)) {
+TreeOptions::TreeOptions(SettingsReader& reader, size_t rows, size_t columns, bool classifies) {
+  const SettingsReader::Entry depth = reader.take("max_depth");
+  max_depth = depth.empty() ? SIZE_MAX : depth.whole(1, 1, INT64_MAX);
   const std::vector<std::string> criteria = criterion_names(classifies);
   split.criterion = criteria[reader.take("criterion").choice(criteria)];
   split.max_features = std::max<size_t>(1, feature_limit(reader.take("max_features"), columns));
@@ -45,7 +48,8 @@ TreeOptions::TreeOptions(SettingsReader& reader, size_t rows, size_t columns, bo
   split.least_leaf_share = reader.take("min_weight_fraction_leaf").real(0, 0, 0.5);
   split.least_decrease = reader.take("min_impurity_decrease").real(0, 0);
   split.category_smoothing = reader.take("category_smoothing").real(0, 0, 1e12);
-  least_split_rows = std::max(row_limit(reader.take("min_samples_split"), 2, rows), 2 * split.least_leaf_rows);
+  least_split_rows =
+      std::max(row_limit(reader.take("min_samples_split"), 2, rows), 2 * split.least_leaf_rows);
 }
 
 }  // namespace weald

@@ -65,7 +65,9 @@ class FrontierMap {
 
   size_t leaves() const { return starts_.size() - 1; }
   std::span<const uint32_t> rows(size_t leaf) const { return {&rows_[starts_[leaf]], size(leaf)}; }
-  std::span<const uint32_t> counts(size_t leaf) const { return {&counts_[starts_[leaf]], size(leaf)}; }
+  std::span<const uint32_t> counts(size_t leaf) const {
+    return {&counts_[starts_[leaf]], size(leaf)};
+  }
 
  private:
   size_t size(size_t leaf) const { return starts_[leaf + 1] - starts_[leaf]; }

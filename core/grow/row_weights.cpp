@@ -15,7 +15,8 @@ bool is_weight(double weight) { return weight >= 0 && std::isfinite(weight); }
 
 std::vector<double> read_sample_weights(const Table& table, size_t rows) {
   if (table.columns.empty()) return std::vector<double>(rows, 1);
-  if (table.rows != rows) refuse("sample_weight has ", table.rows, " values, but X has ", rows, " rows");
+  if (table.rows != rows)
+    refuse("sample_weight has ", table.rows, " values, but X has ", rows, " rows");
   std::vector<double> weights = table.read(0);
   const auto bad = std::ranges::find_if_not(weights, is_weight);
   if (bad != weights.end()) {
@@ -26,21 +27,26 @@ std::vector<double> read_sample_weights(const Table& table, size_t rows) {
 }
 
 // Multiplies each row's weight by the factors of its classes.
-void apply_class_factors(const Target& target, const std::vector<double>& factors, std::vector<double>& weights) {
+void apply_class_factors(const Target& target, const std::vector<double>& factors,
+                         std::vector<double>& weights) {
   for (size_t output = 0; output < target.outputs.count; ++output) {
-    for (size_t row = 0; row < target.rows; ++row) weights[row] *= factors[target.classes(output)[row]];
+    for (size_t row = 0; row < target.rows; ++row)
+      weights[row] *= factors[target.classes(output)[row]];
   }
 }
 
-void apply_class_weight(const SettingsReader::Entry& entry, const Target& target, std::vector<double>& weights) {
+void apply_class_weight(const SettingsReader::Entry& entry, const Target& target,
+                        std::vector<double>& weights) {
   if (entry.is("balanced") || entry.is("balanced_subsample")) {
     const std::vector<double> factors = balancing_weights<double>(target, weights);
     std::ranges::transform(weights, factors, weights.begin(), std::multiplies());
     return;
   }
   const auto* factors = entry.get<std::vector<double>>();
-  if (factors == nullptr || factors->size() != target.outputs.width() || !std::ranges::all_of(*factors, is_weight)) {
-    entry.refuse("'balanced', 'balanced_subsample', or a finite, non-negative weight for each class");
+  if (factors == nullptr || factors->size() != target.outputs.width() ||
+      !std::ranges::all_of(*factors, is_weight)) {
+    entry.refuse(
+        "'balanced', 'balanced_subsample', or a finite, non-negative weight for each class");
   }
   apply_class_factors(target, *factors, weights);
 }
@@ -52,7 +58,8 @@ uint64_t count_draws(const SettingsReader::Entry& entry, const std::vector<doubl
   if (share == nullptr || !(*share > 0)) entry.refuse("a positive integer or a positive fraction");
   const double draws = *share * std::accumulate(weights.begin(), weights.end(), 0.0);
   if (draws > kMostDraws) {
-    refuse("max_samples times the total weight is ", number_text(draws), " draws for each tree; the limit is ", kMostDraws);
+    refuse("max_samples times the total weight is ", number_text(draws),
+           " draws for each tree; the limit is ", kMostDraws);
   }
   return std::max<uint64_t>(1, static_cast<uint64_t>(draws));
 }
@@ -64,10 +71,12 @@ std::vector<double> balancing_weights(const Target& target, std::span<const Coun
   std::vector<double> factors(target.outputs.width());
   auto own = factors.begin();
   for (size_t output = 0; output < target.outputs.count; ++output) {
-    for (size_t row = 0; row < target.rows; ++row) factors[target.classes(output)[row]] += counts[row];
+    for (size_t row = 0; row < target.rows; ++row)
+      factors[target.classes(output)[row]] += counts[row];
     const std::span totals(own, target.outputs.classes[output].size());
     const auto present = std::ranges::count_if(totals, [](double total) { return total > 0; });
-    const double even = std::accumulate(totals.begin(), totals.end(), 0.0) / static_cast<double>(present);
+    const double even =
+        std::accumulate(totals.begin(), totals.end(), 0.0) / static_cast<double>(present);
     for (double& total : totals) total = total > 0 ? even / total : 0;
     own += std::ssize(totals);
   }
@@ -98,7 +107,8 @@ LossWeights::LossWeights(std::vector<double> weights) {
 
 void LossWeights::apply(std::vector<uint32_t>& counts) const {
   for (size_t row = 0; row < copies.size(); ++row) counts[row] *= copies[row];
-  for (size_t row = 0; row < values.size(); ++row) counts[row] *= static_cast<uint32_t>(values[row] > 0);
+  for (size_t row = 0; row < values.size(); ++row)
+    counts[row] *= static_cast<uint32_t>(values[row] > 0);
 }
 
 Sampling::Sampling(SettingsReader& reader, const Target& target, const Table& sample_weights) {
@@ -108,10 +118,14 @@ Sampling::Sampling(SettingsReader& reader, const Target& target, const Table& sa
     const SettingsReader::Entry class_weight = reader.take("class_weight");
     balances_bags = bootstrap && class_weight.is("balanced_subsample");
     if (!class_weight.empty() && !balances_bags) apply_class_weight(class_weight, target, weights);
-    if (!std::ranges::all_of(weights, is_weight)) refuse("sample_weight times class_weight overflows");
+    if (!std::ranges::all_of(weights, is_weight))
+      refuse("sample_weight times class_weight overflows");
   }
   const auto [lightest, heaviest] = std::ranges::minmax(weights);
-  if (heaviest == 0) refuse("every row has weight zero; sample_weight and class_weight must leave at least one non-zero weight");
+  if (heaviest == 0)
+    refuse(
+        "every row has weight zero; sample_weight and class_weight must leave at least one "
+        "non-zero weight");
 
   const SettingsReader::Entry max_samples = reader.take("max_samples");
   plan.rows = target.rows;

@@ -1,5 +1,5 @@
-// What weights mean, as in scikit-learn 1.9. With a bootstrap, sample weight times class weight is a
-// row's chance of being drawn. Without one it multiplies the row's loss.
+// What weights mean, as in scikit-learn 1.9. With a bootstrap, sample weight times class weight is
+// a row's chance of being drawn. Without one it multiplies the row's loss.
 #pragma once
 
 #include <span>
@@ -35,7 +35,8 @@ struct Sampling {
   bool balances_bags = false;  // class_weight="balanced_subsample"
 };
 
-// Weights that give every class of an output the same total among `counts`, multiplied over outputs.
+// Weights that give every class of an output the same total among `counts`, multiplied over
+// outputs.
 template <class Count>
 std::vector<double> balancing_weights(const Target& target, std::span<const Count> counts);
 

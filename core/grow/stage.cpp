@@ -27,7 +27,9 @@ const T* copy_rows(const T* from, size_t stride, size_t outputs, NodeRows node, 
 Stage::Stage(const Frame& frame, const Target& target, size_t max_features)
     : frame_(frame),
       outputs_(target.outputs.count),
-      most_rows_(frame.is_short() ? frame.rows() : std::clamp(kStageBytes / frame.row_step(), kSortRows, kMostStagedRows)),
+      most_rows_(frame.is_short()
+                     ? frame.rows()
+                     : std::clamp(kStageBytes / frame.row_step(), kSortRows, kMostStagedRows)),
       // Copying a very wide row costs more than all the reads of it.
       copies_(!frame.is_short() && frame.row_step() <= 2 * kCacheLine * max_features),
       by_column_{.by_row = nullptr,
@@ -50,18 +52,20 @@ void Stage::move_in(NodeRows& node) {
   const size_t step = frame_.row_step();
   uint8_t* ranks = ranks_.reserve(most_rows_ * step);
   for (size_t i = 0; i < node.size; ++i) {
-    const uint8_t* ahead = frame_.by_row() + (node.rows[std::min(i + kRowsAhead, node.size - 1)] * step);
+    const uint8_t* ahead =
+        frame_.by_row() + (node.rows[std::min(i + kRowsAhead, node.size - 1)] * step);
     for (size_t byte = 0; byte < step; byte += kCacheLine) __builtin_prefetch(ahead + byte);
     __builtin_prefetch(ahead + step - 1);
     std::memcpy(ranks + (i * step), frame_.by_row() + (node.rows[i] * step), step);
   }
   std::copy_n(node.rows, node.size, originals_.reserve(most_rows_));
-  by_row_ = {.by_row = ranks,
-             .responses = copy_rows(by_column_.responses, by_column_.stride, outputs_, node, responses_),
-             .classes = copy_rows(by_column_.classes, by_column_.stride, outputs_, node, classes_),
-             .stride = node.size,
-             .weights = copy_rows(by_column_.weights, 0, 1, node, weights_),
-             .originals = originals_.data()};
+  by_row_ = {
+      .by_row = ranks,
+      .responses = copy_rows(by_column_.responses, by_column_.stride, outputs_, node, responses_),
+      .classes = copy_rows(by_column_.classes, by_column_.stride, outputs_, node, classes_),
+      .stride = node.size,
+      .weights = copy_rows(by_column_.weights, 0, 1, node, weights_),
+      .originals = originals_.data()};
   std::iota(node.rows, node.rows + node.size, 0);
   std::fill_n(node.rows + node.size, kRowPadding, 0);
 }

@@ -18,7 +18,8 @@ double threshold_between(double lower, double upper) {
   return middle >= lower && middle < upper ? middle : lower;
 }
 
-// In a loop of its own and in the order grown, so that the look-ups overlap and lie near each other.
+// In a loop of its own and in the order grown, so that the look-ups overlap and lie near each
+// other.
 std::vector<double> find_thresholds(const Frame& frame, const PreTree& pre_tree) {
   std::vector<double> thresholds(pre_tree.splits.size(), std::numeric_limits<double>::infinity());
   for (size_t i = 0; i < thresholds.size(); ++i) {
@@ -42,9 +43,13 @@ Split categorical_split(std::span<const uint32_t> left, std::vector<uint32_t>& s
     store.insert(store.end(), left.begin(), left.end());
     std::sort(store.begin() + static_cast<ptrdiff_t>(first), store.end());
   }
-  if (store.size() > INT32_MAX) refuse("a tree's category sets take more than 8 GiB; limit its size");
-  const Stretch stretch{.first = static_cast<uint32_t>(first), .size = static_cast<uint32_t>(store.size() - first)};
-  return {.threshold = std::bit_cast<double>(stretch), .word = as_bits ? Split::kLevelBits : Split::kLevelList, .splits_before_children = 0};
+  if (store.size() > INT32_MAX)
+    refuse("a tree's category sets take more than 8 GiB; limit its size");
+  const Stretch stretch{.first = static_cast<uint32_t>(first),
+                        .size = static_cast<uint32_t>(store.size() - first)};
+  return {.threshold = std::bit_cast<double>(stretch),
+          .word = as_bits ? Split::kLevelBits : Split::kLevelList,
+          .splits_before_children = 0};
 }
 
 }  // namespace
@@ -59,7 +64,8 @@ Tree finish_tree(const Recipe& recipe, const GrownTree& grown) {
   const auto weight = [&](NodeLink link) -> double& { return weights[link.slot()]; };
   for (size_t i = 0; i <= splits; ++i) weight(NodeLink::to_leaf(i)) = scorer.weight(i);
   for (size_t i = splits; i-- > 0;) {
-    weight(NodeLink::to_split(i)) = weight(pre_tree.splits[i].children[0]) + weight(pre_tree.splits[i].children[1]);
+    weight(NodeLink::to_split(i)) =
+        weight(pre_tree.splits[i].children[0]) + weight(pre_tree.splits[i].children[1]);
   }
 
   const std::vector<double> thresholds = find_thresholds(recipe.frame, pre_tree);
@@ -87,11 +93,17 @@ Tree finish_tree(const Recipe& recipe, const GrownTree& grown) {
     const bool right_is_heavier = weight(source.children[1]) > weight(source.children[0]);
     const bool swapped = column.categorical && !right_is_heavier;
     const uint32_t* levels = pre_tree.levels.data() + source.first_level;
-    Split split = column.categorical
-                      ? categorical_split(swapped ? std::span(levels + rule.left, rule.right) : std::span(levels, rule.left), tree.levels)
-                      : Split{.threshold = thresholds[split_queue[i]], .word = 0, .splits_before_children = 0};
-    const bool missing_right = (rule.missing == Side::kRight) | ((rule.missing == Side::kUnseen) & right_is_heavier);
-    split.word |= (rule.feature << Split::kFlagBits) | (static_cast<uint32_t>(missing_right != swapped) * Split::kMissingGoesRight);
+    Split split =
+        column.categorical
+            ? categorical_split(swapped ? std::span(levels + rule.left, rule.right)
+                                        : std::span(levels, rule.left),
+                                tree.levels)
+            : Split{
+                  .threshold = thresholds[split_queue[i]], .word = 0, .splits_before_children = 0};
+    const bool missing_right =
+        (rule.missing == Side::kRight) | ((rule.missing == Side::kUnseen) & right_is_heavier);
+    split.word |= (rule.feature << Split::kFlagBits) |
+                  (static_cast<uint32_t>(missing_right != swapped) * Split::kMissingGoesRight);
     for (const uint32_t side : {0U, 1U}) {
       const NodeLink child = source.children[side ^ static_cast<uint32_t>(swapped)];
       split.word |= static_cast<uint32_t>(child.is_leaf()) << side;
@@ -106,7 +118,8 @@ Tree finish_tree(const Recipe& recipe, const GrownTree& grown) {
   tree.leaf_weights.resize(splits + 1);
   for (size_t i = 0; i <= splits; ++i) {
     tree.leaf_values[i] = scorer.score(leaf_queue[i], tree);
-    tree.leaf_weights[i] = std::max(static_cast<float>(scorer.weight(leaf_queue[i])), std::numeric_limits<float>::min());
+    tree.leaf_weights[i] = std::max(static_cast<float>(scorer.weight(leaf_queue[i])),
+                                    std::numeric_limits<float>::min());
   }
   tree.levels.shrink_to_fit();
   tree.entry_columns.shrink_to_fit();

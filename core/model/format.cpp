@@ -65,13 +65,20 @@ void write_settings(Writer& out, const Settings& settings) {
 
 Setting read_setting(Reader& in) {
   switch (in.get<uint8_t>()) {
-    case 0: return {};
-    case 1: return in.get<uint8_t>() != 0;
-    case 2: return in.get<int64_t>();
-    case 3: return in.get<double>();
-    case 4: return in.get<std::string>();
-    case 5: return in.get<std::vector<double>>();
-    default: refuse_damaged("a setting has an unknown type");
+    case 0:
+      return {};
+    case 1:
+      return in.get<uint8_t>() != 0;
+    case 2:
+      return in.get<int64_t>();
+    case 3:
+      return in.get<double>();
+    case 4:
+      return in.get<std::string>();
+    case 5:
+      return in.get<std::vector<double>>();
+    default:
+      refuse_damaged("a setting has an unknown type");
   }
 }
 
@@ -134,7 +141,8 @@ std::string serialize(const Model& model) {
 
   const std::string_view body = std::string_view(out.bytes).substr(kHeaderBytes);
   Writer header{.bytes = std::string(kMagic)};
-  for (const uint64_t field : {kFormatVersion, uint64_t{body.size()}, checksum(body)}) header(field);
+  for (const uint64_t field : {kFormatVersion, uint64_t{body.size()}, checksum(body)})
+    header(field);
   std::ranges::copy(header.bytes, out.bytes.begin());
   return std::move(out.bytes);
 }
@@ -145,7 +153,8 @@ Model deserialize(std::string_view bytes) {
   Reader in(bytes.substr(kMagic.size()));
   const std::string_view body = bytes.substr(kHeaderBytes);
   if (const auto version = in.get<uint64_t>(); version != kFormatVersion) {
-    refuse("the model file has format version ", version, ", but this weald reads version ", kFormatVersion, "; it is damaged, or needs a newer weald");
+    refuse("the model file has format version ", version, ", but this weald reads version ",
+           kFormatVersion, "; it is damaged, or needs a newer weald");
   }
   if (const auto size = in.get<uint64_t>(); size != body.size()) {
     refuse_damaged("its body has ", body.size(), " bytes, and should have ", size);
@@ -168,7 +177,9 @@ Model deserialize(std::string_view bytes) {
   return model;
 }
 
-void save(const Model& model, const std::filesystem::path& path) { replace_file(path, serialize(model)); }
+void save(const Model& model, const std::filesystem::path& path) {
+  replace_file(path, serialize(model));
+}
 
 Model load(const std::filesystem::path& path) {
   try {

@@ -12,7 +12,8 @@ namespace {
 
 // The weight of a leaf's rows at positions at(0), ..., at(size - 1).
 template <class At>
-double sum_weights(std::span<const uint32_t> rows, std::span<const uint32_t> counts, const double* real, size_t size, const At& at) {
+double sum_weights(std::span<const uint32_t> rows, std::span<const uint32_t> counts,
+                   const double* real, size_t size, const At& at) {
   if (real == nullptr) {
     int64_t sum = 0;
     for (size_t i = 0; i < size; ++i) sum += counts[at(i)];
@@ -28,10 +29,14 @@ double sum_weights(std::span<const uint32_t> rows, std::span<const uint32_t> cou
 }  // namespace
 
 LeafScorer::LeafScorer(const Target& target, const GrownTree& grown)
-    : target_(target), frontier_(grown.frontier), real_weights_(grown.weights.real()), weights_(frontier_.leaves()) {
+    : target_(target),
+      frontier_(grown.frontier),
+      real_weights_(grown.weights.real()),
+      weights_(frontier_.leaves()) {
   for (size_t leaf = 0; leaf < weights_.size(); ++leaf) {
     const auto rows = frontier_.rows(leaf);
-    weights_[leaf] = sum_weights(rows, frontier_.counts(leaf), real_weights_, rows.size(), [](size_t i) { return i; });
+    weights_[leaf] = sum_weights(rows, frontier_.counts(leaf), real_weights_, rows.size(),
+                                 [](size_t i) { return i; });
   }
   if (target.outputs.count > 1) return;
   simple_values_.resize(weights_.size());
@@ -39,7 +44,8 @@ LeafScorer::LeafScorer(const Target& target, const GrownTree& grown)
     if (target.outputs.classifies()) {
       const uint32_t first = target.classes(0)[frontier_.rows(leaf).front()];
       const bool mixed = first != target.classes(0)[frontier_.rows(leaf).back()];
-      simple_values_[leaf] = std::bit_cast<double>(Stretch{.first = first, .size = mixed ? 1U : 0U});
+      simple_values_[leaf] =
+          std::bit_cast<double>(Stretch{.first = first, .size = mixed ? 1U : 0U});
     } else {
       simple_values_[leaf] = mean(leaf, 0);
     }
@@ -78,7 +84,8 @@ void LeafScorer::add_shares(size_t leaf, size_t output, Tree& tree) {
   for (size_t first = 0, end = 0; first < rows.size(); first = end) {
     const uint32_t column = column_at(order_[first]);
     while (end < rows.size() && column_at(order_[end]) == column) ++end;
-    const double weight = sum_weights(rows, frontier_.counts(leaf), real_weights_, end - first, [&](size_t i) { return order_[first + i]; });
+    const double weight = sum_weights(rows, frontier_.counts(leaf), real_weights_, end - first,
+                                      [&](size_t i) { return order_[first + i]; });
     tree.entry_columns.push_back(column);
     tree.entry_values.push_back(weight / weights_[leaf]);
   }
@@ -86,7 +93,8 @@ void LeafScorer::add_shares(size_t leaf, size_t output, Tree& tree) {
 
 double LeafScorer::score(size_t leaf, Tree& tree) {
   const Outputs& outputs = target_.outputs;
-  if (outputs.count == 1 && (!outputs.classifies() || std::bit_cast<Stretch>(simple_values_[leaf]).size == 0)) {
+  if (outputs.count == 1 &&
+      (!outputs.classifies() || std::bit_cast<Stretch>(simple_values_[leaf]).size == 0)) {
     return simple_values_[leaf];
   }
   const size_t first = tree.entry_values.size();
@@ -98,8 +106,11 @@ double LeafScorer::score(size_t leaf, Tree& tree) {
       tree.entry_values.push_back(mean(leaf, output));
     }
   }
-  if (tree.entry_values.size() > INT32_MAX) refuse("a tree's leaves hold more than ", INT32_MAX, " values; limit its size");
-  return std::bit_cast<double>(Stretch{.first = static_cast<uint32_t>(first), .size = static_cast<uint32_t>(tree.entry_values.size() - first)});
+  if (tree.entry_values.size() > INT32_MAX)
+    refuse("a tree's leaves hold more than ", INT32_MAX, " values; limit its size");
+  return std::bit_cast<double>(
+      Stretch{.first = static_cast<uint32_t>(first),
+              .size = static_cast<uint32_t>(tree.entry_values.size() - first)});
 }
 
 }  // namespace weald

@@ -5,7 +5,8 @@
 
 namespace weald {
 
-void add_leaf_values(const Model& model, const Arrivals& arrivals, double factor, size_t width, double* sums) {
+void add_leaf_values(const Model& model, const Arrivals& arrivals, double factor, size_t width,
+                     double* sums) {
   const Tree& tree = arrivals.tree;
   const bool plain = model.one_response();
   for (size_t i = 0; i < arrivals.rows.size(); ++i) {
@@ -14,7 +15,8 @@ void add_leaf_values(const Model& model, const Arrivals& arrivals, double factor
     if (plain) {
       *row += tree.leaf_values[leaf] * factor;
     } else {
-      tree.for_each_entry(leaf, [&](uint32_t column, double value) { row[column] += value * factor; });
+      tree.for_each_entry(leaf,
+                          [&](uint32_t column, double value) { row[column] += value * factor; });
     }
   }
 }
@@ -33,12 +35,15 @@ std::vector<double> predict(const Model& model, const Table& table, Job& job) {
   std::vector<double> result = means(1);
   const auto finite = [](double mean) { return std::isfinite(mean); };
   if (!std::ranges::all_of(result, finite)) {
-    std::ranges::transform(result, means(kHeadroom), result.begin(), [&](double plain, double careful) { return finite(plain) ? plain : careful; });
+    std::ranges::transform(
+        result, means(kHeadroom), result.begin(),
+        [&](double plain, double careful) { return finite(plain) ? plain : careful; });
   }
   return result;
 }
 
-std::vector<int64_t> likeliest_classes(const Outputs& outputs, std::span<const double> probabilities) {
+std::vector<int64_t> likeliest_classes(const Outputs& outputs,
+                                       std::span<const double> probabilities) {
   std::vector<int64_t> classes;
   classes.reserve(probabilities.size() / outputs.width() * outputs.count);
   for (auto first = probabilities.begin(); first != probabilities.end();) {
@@ -53,11 +58,12 @@ std::vector<int64_t> likeliest_classes(const Outputs& outputs, std::span<const d
 std::vector<int64_t> apply(const Model& model, const Table& table, Job& job) {
   const size_t trees = model.members.size();
   std::vector<int64_t> nodes(table.rows * trees);
-  visit_leaves(model, model.members, RowSource(model.schema, table), {}, job, [&](const Arrivals& arrivals) {
-    for (size_t i = 0; i < arrivals.rows.size(); ++i) {
-      nodes[((arrivals.first + arrivals.rows[i]) * trees) + arrivals.member] = arrivals.ends[i];
-    }
-  });
+  visit_leaves(
+      model, model.members, RowSource(model.schema, table), {}, job, [&](const Arrivals& arrivals) {
+        for (size_t i = 0; i < arrivals.rows.size(); ++i) {
+          nodes[((arrivals.first + arrivals.rows[i]) * trees) + arrivals.member] = arrivals.ends[i];
+        }
+      });
   return nodes;
 }
 
@@ -77,7 +83,8 @@ DecisionPaths decision_paths(const Model& model, const Table& table, Job& job) {
     job.throw_if_cancelled();
     for (size_t tree = 0; tree < split_nodes.size(); ++tree) {
       const ptrdiff_t first = std::ssize(paths.nodes);
-      for (int64_t node = ends[(row * split_nodes.size()) + tree];; node = split_nodes[tree][(node - 1) / 2]) {
+      for (int64_t node = ends[(row * split_nodes.size()) + tree];;
+           node = split_nodes[tree][(node - 1) / 2]) {
         paths.nodes.push_back(paths.tree_starts[tree] + node);
         if (node == 0) break;
       }

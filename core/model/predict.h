@@ -10,7 +10,8 @@
 namespace weald {
 
 // Adds `factor` times each arrival's leaf value to its row of `sums`, which is `width` wide.
-void add_leaf_values(const Model& model, const Arrivals& arrivals, double factor, size_t width, double* sums);
+void add_leaf_values(const Model& model, const Arrivals& arrivals, double factor, size_t width,
+                     double* sums);
 
 // Sums of leaf values near the largest double overflow unless they are first multiplied by this.
 inline constexpr double kHeadroom = 0x1p-32;
@@ -19,7 +20,8 @@ inline constexpr double kHeadroom = 0x1p-32;
 std::vector<double> predict(const Model& model, const Table& table, Job& job);
 
 // Rows x outputs: the position of the most probable class, and the first of them on a tie.
-std::vector<int64_t> likeliest_classes(const Outputs& outputs, std::span<const double> probabilities);
+std::vector<int64_t> likeliest_classes(const Outputs& outputs,
+                                       std::span<const double> probabilities);
 
 // Rows x trees: the number of the node that the row ends in.
 std::vector<int64_t> apply(const Model& model, const Table& table, Job& job);

@@ -43,10 +43,12 @@ RowSource::RowSource(const Schema& schema, const Table& table) : schema_(schema)
       meanings_[i] = labels_as_numbers(table, i);
     } else {
       std::vector<double>& meanings = meanings_[i];
-      for (const std::string& label : *column.labels) meanings.push_back(level_of(levels->second, label));
+      for (const std::string& label : *column.labels)
+        meanings.push_back(level_of(levels->second, label));
     }
   }
-  in_place_ &= std::abs(column_stride_) * columns.size() < kHalfReach && std::abs(first.stride) * most_rows() < kHalfReach;
+  in_place_ &= std::abs(column_stride_) * columns.size() < kHalfReach &&
+               std::abs(first.stride) * most_rows() < kHalfReach;
 }
 
 size_t RowSource::most_rows() const {
@@ -59,7 +61,8 @@ void RowSource::convert(size_t first, size_t rows, T* out) const {
   for (size_t column = 0; column < width; ++column) {
     read_values(table_.columns[column], first, rows, out + column, width);
   }
-  for (const auto& [column, meanings] : meanings_) translate_labels<T>(meanings, out + column, rows, width);
+  for (const auto& [column, meanings] : meanings_)
+    translate_labels<T>(meanings, out + column, rows, width);
   for (const auto& [column, levels] : schema_.categories) {
     for (size_t i = 0; !table_.columns[column].labels && i < rows; ++i) {
       T& value = out[(i * width) + column];

@@ -20,7 +20,8 @@ struct RowBlock {
   bool is_float;  // or else double
 
   double at(size_t row, size_t column) const {
-    const char* address = data + (static_cast<ptrdiff_t>(row) * row_stride) + (static_cast<ptrdiff_t>(column) * column_stride);
+    const char* address = data + (static_cast<ptrdiff_t>(row) * row_stride) +
+                          (static_cast<ptrdiff_t>(column) * column_stride);
     const auto read = [&](auto value) -> double {
       std::memcpy(&value, address, sizeof value);
       return value;
@@ -36,7 +37,9 @@ class RowSource {
   size_t rows() const { return table_.rows; }
   bool is_float() const { return is_float_; }
   size_t most_rows() const;  // in a block
-  size_t row_bytes() const { return table_.columns.size() * (is_float_ ? sizeof(float) : sizeof(double)); }
+  size_t row_bytes() const {
+    return table_.columns.size() * (is_float_ ? sizeof(float) : sizeof(double));
+  }
   RowBlock block(size_t first, size_t rows, Buffer<double>& memory) const;
 
  private:

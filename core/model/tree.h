@@ -86,7 +86,8 @@ struct Tree {
     for (size_t i = 0; i < splits.size(); ++i) {
       if (count <= i) return false;
       splits[i].splits_before_children = static_cast<uint32_t>(count);
-      count += static_cast<size_t>(!splits[i].is_leaf(0)) + static_cast<size_t>(!splits[i].is_leaf(1));
+      count +=
+          static_cast<size_t>(!splits[i].is_leaf(0)) + static_cast<size_t>(!splits[i].is_leaf(1));
     }
     return count == splits.size();
   }

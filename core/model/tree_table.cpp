@@ -18,7 +18,8 @@ Labels listed_labels(const Tree& tree, const Split& split, const Labels& labels)
     if (split.has(Split::kLevelList)) {
       list(word);
     } else {
-      for (uint32_t bits = word; bits != 0; bits &= bits - 1) list((32 * i) + std::countr_zero(bits));
+      for (uint32_t bits = word; bits != 0; bits &= bits - 1)
+        list((32 * i) + std::countr_zero(bits));
     }
   }
   return listed;
@@ -27,7 +28,8 @@ Labels listed_labels(const Tree& tree, const Split& split, const Labels& labels)
 }  // namespace
 
 TreeTable::TreeTable(const Model& model, size_t member) {
-  if (member >= model.members.size()) refuse("there is no tree ", member, "; the model has ", model.members.size());
+  if (member >= model.members.size())
+    refuse("there is no tree ", member, "; the model has ", model.members.size());
   const Tree& tree = *model.members[member].tree;
   const size_t nodes = tree.nodes();
   const size_t width = model.outputs.width();
@@ -47,7 +49,9 @@ TreeTable::TreeTable(const Model& model, size_t member) {
       if (model.one_response()) {
         value[node] = tree.leaf_values[at.index];
       } else {
-        tree.for_each_entry(at.index, [&](uint32_t column, double entry) { value[(node * width) + column] = entry; });
+        tree.for_each_entry(at.index, [&](uint32_t column, double entry) {
+          value[(node * width) + column] = entry;
+        });
       }
       continue;
     }
@@ -59,7 +63,8 @@ TreeTable::TreeTable(const Model& model, size_t member) {
     depth[left[node]] = depth[right[node]] = depth[node] + 1;
     gain[node] = scaled(tree.gains[at.index], tree.gain_exponent);
     if (split.categorical()) {
-      left_levels[node] = listed_labels(tree, split, model.schema.categories.at(split.feature()).labels());
+      left_levels[node] =
+          listed_labels(tree, split, model.schema.categories.at(split.feature()).labels());
     } else {
       threshold[node] = split.threshold;
     }
@@ -69,7 +74,8 @@ TreeTable::TreeTable(const Model& model, size_t member) {
     weight[node] = weight[left[node]] + weight[right[node]];
     for (const int64_t child : {left[node], right[node]}) {
       const double share = weight[child] / weight[node];
-      for (size_t column = 0; column < width; ++column) value[(node * width) + column] += share * value[(child * width) + column];
+      for (size_t column = 0; column < width; ++column)
+        value[(node * width) + column] += share * value[(child * width) + column];
     }
   }
   for (double& each : weight) each = scaled(each, tree.weight_exponent);

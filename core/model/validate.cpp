@@ -17,28 +17,36 @@ bool fits(Stretch stretch, size_t size) { return size_t{stretch.first} + stretch
 bool is_size(double value) { return value >= 0 && std::isfinite(value); }
 
 void validate_plan(const BagPlan& plan) {
-  require(plan.rows >= 1 && plan.rows <= kMostRows && plan.draws <= kMostDraws, "a sampling plan is out of range");
-  require(plan.chances.empty() || (plan.chances.size() == plan.rows && std::ranges::all_of(plan.chances, is_size) &&
-                                   std::ranges::max(plan.chances) > 0),
+  require(plan.rows >= 1 && plan.rows <= kMostRows && plan.draws <= kMostDraws,
+          "a sampling plan is out of range");
+  require(plan.chances.empty() ||
+              (plan.chances.size() == plan.rows && std::ranges::all_of(plan.chances, is_size) &&
+               std::ranges::max(plan.chances) > 0),
           "a sampling plan has bad weights");
 }
 
 void validate_tree(const Model& model, size_t width, const Tree& tree) {
   const size_t splits = tree.splits.size();
-  require(splits < kMostRows && tree.gains.size() == splits && tree.leaf_values.size() == splits + 1 &&
-              tree.leaf_weights.size() == splits + 1 && tree.entry_columns.size() == tree.entry_values.size(),
+  require(splits < kMostRows && tree.gains.size() == splits &&
+              tree.leaf_values.size() == splits + 1 && tree.leaf_weights.size() == splits + 1 &&
+              tree.entry_columns.size() == tree.entry_values.size(),
           "a tree's arrays differ in length");
-  require(std::ranges::all_of(tree.leaf_weights, [](float weight) { return is_size(weight) && weight > 0; }),
+  require(std::ranges::all_of(tree.leaf_weights,
+                              [](float weight) { return is_size(weight) && weight > 0; }),
           "a leaf has no weight");
   for (const Split& split : tree.splits) {
     require(split.feature() < model.schema.columns, "a split names a column that the model lacks");
-    require(split.categorical() == model.schema.categories.contains(split.feature()), "a split does not suit its column");
-    require(!split.categorical() || fits(split.levels(), tree.levels.size()), "a category set is out of range");
+    require(split.categorical() == model.schema.categories.contains(split.feature()),
+            "a split does not suit its column");
+    require(!split.categorical() || fits(split.levels(), tree.levels.size()),
+            "a category set is out of range");
   }
-  require(std::ranges::all_of(tree.entry_columns, [&](uint32_t column) { return column < width; }), "a leaf names a class that the model lacks");
+  require(std::ranges::all_of(tree.entry_columns, [&](uint32_t column) { return column < width; }),
+          "a leaf names a class that the model lacks");
   for (size_t leaf = 0; !model.one_response() && leaf <= splits; ++leaf) {
     const auto entries = std::bit_cast<Stretch>(tree.leaf_values[leaf]);
-    require(entries.size == 0 ? entries.first < width : fits(entries, tree.entry_values.size()), "a leaf's values are out of range");
+    require(entries.size == 0 ? entries.first < width : fits(entries, tree.entry_values.size()),
+            "a leaf's values are out of range");
   }
 }
 
@@ -47,15 +55,19 @@ void validate_tree(const Model& model, size_t width, const Tree& tree) {
 void validate(const Model& model) {
   const Schema& schema = model.schema;
   const Outputs& outputs = model.outputs;
-  require(schema.columns >= 1 && schema.columns <= kMostColumns && (schema.names.empty() || schema.names.size() == schema.columns) &&
+  require(schema.columns >= 1 && schema.columns <= kMostColumns &&
+              (schema.names.empty() || schema.names.size() == schema.columns) &&
               (schema.categories.empty() || schema.categories.rbegin()->first < schema.columns),
           "its columns are inconsistent");
-  require(outputs.count >= 1 && outputs.count <= kMostColumns && (!outputs.classifies() || outputs.classes.size() == outputs.count) &&
-              model.class_types.size() == outputs.classes.size() && std::ranges::none_of(outputs.classes, std::ranges::empty),
+  require(outputs.count >= 1 && outputs.count <= kMostColumns &&
+              (!outputs.classifies() || outputs.classes.size() == outputs.count) &&
+              model.class_types.size() == outputs.classes.size() &&
+              std::ranges::none_of(outputs.classes, std::ranges::empty),
           "its outputs are inconsistent");
   require(!model.members.empty(), "it has no trees");
   const size_t width = outputs.width();
-  require(model.out_of_bag.predictions.size() % width == 0, "its out-of-bag results have the wrong width");
+  require(model.out_of_bag.predictions.size() % width == 0,
+          "its out-of-bag results have the wrong width");
   const BagPlan* plan = nullptr;
   for (const Member& member : model.members) {
     if (member.plan.get() != plan) validate_plan(*(plan = member.plan.get()));

@@ -17,7 +17,11 @@ void visit_by_row(std::span<const Member> members, const RowBlock& block,
       const auto some = members.subspan(first, std::min(kMostWalks, members.size() - first));
       walk_trees(some, block, row, ends.data());
       for (size_t i = 0; i < some.size(); ++i) {
-        visit({.member = first + i, .tree = *some[i].tree, .first = 0, .rows = {&row, 1}, .ends = &ends[i]});
+        visit({.member = first + i,
+               .tree = *some[i].tree,
+               .first = 0,
+               .rows = {&row, 1},
+               .ends = &ends[i]});
       }
     }
   }
@@ -26,7 +30,8 @@ void visit_by_row(std::span<const Member> members, const RowBlock& block,
 }  // namespace
 
 void visit_leaves(const Model& model, std::span<const Member> members, const RowSource& source,
-                  const RowMasks& skipped, Job& job, const std::function<void(const Arrivals&)>& visit) {
+                  const RowMasks& skipped, Job& job,
+                  const std::function<void(const Arrivals&)>& visit) {
   const size_t rows = source.rows();
   if (rows == 0) return;
   if (rows <= std::min(kFewRows, source.most_rows()) && skipped.empty()) {
@@ -34,14 +39,16 @@ void visit_leaves(const Model& model, std::span<const Member> members, const Row
     visit_by_row(members, source.block(0, rows, memory), visit);
     return;
   }
-  const size_t workers = job.workers(std::min(rows / kFewRows, rows * members.size() / kWalksPerTask));
+  const size_t workers =
+      job.workers(std::min(rows / kFewRows, rows * members.size() / kWalksPerTask));
   const size_t most_rows = source.most_rows();
   WalkRows* const walk = row_walker(!model.schema.categories.empty(), source.is_float());
   const size_t tasks = ((rows - 1) / (most_rows * workers) + 1) * workers;
   std::vector<Buffer<double>> memories(job.workers(tasks));
   job.parallel_for(tasks, [&](size_t task, size_t worker) {
     const size_t first = rows * task / tasks;
-    const RowBlock block = source.block(first, (rows * (task + 1) / tasks) - first, memories[worker]);
+    const RowBlock block =
+        source.block(first, (rows * (task + 1) / tasks) - first, memories[worker]);
     std::array<uint32_t, kMostWalks + kWalkPadding> chosen;
     std::array<uint32_t, kMostWalks + kWalkPadding> ends;
     for (size_t member = 0; member < members.size(); ++member) {
@@ -55,7 +62,11 @@ void visit_leaves(const Model& model, std::span<const Member> members, const Row
           count += mask == nullptr ? 1 : (~mask[(first + row) / 64] >> ((first + row) % 64)) & 1;
         }
         walk(tree, block, count, chosen.data(), ends.data());
-        visit({.member = member, .tree = tree, .first = first, .rows = {chosen.data(), count}, .ends = ends.data()});
+        visit({.member = member,
+               .tree = tree,
+               .first = first,
+               .rows = {chosen.data(), count},
+               .ends = ends.data()});
       }
     }
   });

@@ -24,6 +24,7 @@ struct Arrivals {
 
 // Calls `visit` from several threads. Each row is seen by one of them, in the order of the trees.
 void visit_leaves(const Model& model, std::span<const Member> members, const RowSource& source,
-                  const RowMasks& skipped, Job& job, const std::function<void(const Arrivals&)>& visit);
+                  const RowMasks& skipped, Job& job,
+                  const std::function<void(const Arrivals&)>& visit);
 
 }  // namespace weald

@@ -16,7 +16,8 @@ WalkRows* row_walker(bool categorical, bool is_float) {
   return row_walker_kernel(categorical, is_float);
 }
 
-void walk_trees(std::span<const Member> members, const RowBlock& block, size_t row, uint32_t* nodes) {
+void walk_trees(std::span<const Member> members, const RowBlock& block, size_t row,
+                uint32_t* nodes) {
   struct Walk {
     const Tree* tree;
     const Split* split;

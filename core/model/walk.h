@@ -25,16 +25,19 @@ inline uint32_t side_of(const Tree& tree, const Split& split, double value) {
   if (!split.categorical()) return static_cast<uint32_t>(value > split.threshold);
   const auto level = static_cast<uint32_t>(static_cast<int32_t>(value));
   const std::span set(tree.levels.data() + split.levels().first, split.levels().size);
-  if (split.has(Split::kLevelList)) return static_cast<uint32_t>(!std::ranges::binary_search(set, level));
+  if (split.has(Split::kLevelList))
+    return static_cast<uint32_t>(!std::ranges::binary_search(set, level));
   return level / 32 < set.size() ? (~set[level / 32] >> (level % 32)) & 1 : 1;
 }
 
-// Walks up to kMostWalks `rows` of a block. They come back in another order, with the numbers of the
-// nodes that they end in. Both arrays need kWalkPadding spare entries.
-using WalkRows = void(const Tree& tree, const RowBlock& block, size_t count, uint32_t* rows, uint32_t* nodes);
+// Walks up to kMostWalks `rows` of a block. They come back in another order, with the numbers of
+// the nodes that they end in. Both arrays need kWalkPadding spare entries.
+using WalkRows = void(const Tree& tree, const RowBlock& block, size_t count, uint32_t* rows,
+                      uint32_t* nodes);
 WalkRows* row_walker(bool categorical, bool is_float);
 
 // Sets nodes[i] to where one row ends in members[i]. At most kMostWalks members.
-void walk_trees(std::span<const Member> members, const RowBlock& block, size_t row, uint32_t* nodes);
+void walk_trees(std::span<const Member> members, const RowBlock& block, size_t row,
+                uint32_t* nodes);
 
 }  // namespace weald

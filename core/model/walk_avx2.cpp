@@ -3,6 +3,8 @@
 
 namespace weald {
 
-WalkRows* avx2_row_walker(bool categorical, bool is_float) { return row_walker_kernel(categorical, is_float); }
+WalkRows* avx2_row_walker(bool categorical, bool is_float) {
+  return row_walker_kernel(categorical, is_float);
+}
 
 }  // namespace weald

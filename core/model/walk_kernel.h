@@ -12,7 +12,8 @@ WEALD_KERNELS_BEGIN
 template <class T, bool kCategorical>
 class RowWalker {
  public:
-  static void walk(const Tree& tree, const RowBlock& block, size_t count, uint32_t* __restrict rows, uint32_t* __restrict nodes) {
+  static void walk(const Tree& tree, const RowBlock& block, size_t count, uint32_t* __restrict rows,
+                   uint32_t* __restrict nodes) {
     if (tree.splits.empty()) {
       std::fill_n(nodes, count, 0);
       return;
@@ -50,32 +51,44 @@ class RowWalker {
   };
 
   WEALD_INLINE RowWalker(const Tree& tree, const RowBlock& block)
-      : tree_(tree), splits_(tree.splits.data()), levels_(tree.levels.empty() ? &kNoLevels : tree.levels.data()), block_(block) {}
+      : tree_(tree),
+        splits_(tree.splits.data()),
+        levels_(tree.levels.empty() ? &kNoLevels : tree.levels.data()),
+        block_(block) {}
 
   WEALD_INLINE Step step(const uint32_t* at, Words row) const {
     Reals thresholds[2];
     Reals rests[2];
     WEALD_UNROLL
     for (size_t half = 0; half < 2; ++half) {
-      const auto split = [&](size_t lane) { return load<Pair>(splits_ + at[word_lane(half, lane)]); };
+      const auto split = [&](size_t lane) {
+        return load<Pair>(splits_ + at[word_lane(half, lane)]);
+      };
       thresholds[half] = even_lanes(alternate_pairs(split, 0), alternate_pairs(split, 1));
       rests[half] = odd_lanes(alternate_pairs(split, 0), alternate_pairs(split, 1));
     }
     const Words word = low_words(rests[0], rests[1]);
     int32_t offsets[kWords];
-    store_for_scalars(offsets, (row * static_cast<uint32_t>(block_.row_stride)) + ((word >> Split::kFlagBits) * static_cast<uint32_t>(block_.column_stride)));
+    store_for_scalars(
+        offsets, (row * static_cast<uint32_t>(block_.row_stride)) +
+                     ((word >> Split::kFlagBits) * static_cast<uint32_t>(block_.column_stride)));
     Reals values[2];
     WEALD_UNROLL
     for (size_t half = 0; half < 2; ++half) {
       using Lanes [[gnu::vector_size(kLanes * sizeof(T))]] = T;
-      values[half] = to_reals(gather<Lanes>([&](size_t lane) { return load<T>(block_.data + offsets[word_lane(half, lane)]); }));
+      values[half] = to_reals(gather<Lanes>(
+          [&](size_t lane) { return load<T>(block_.data + offsets[word_lane(half, lane)]); }));
     }
     Words right = low_words(values[0] > thresholds[0], values[1] > thresholds[1]);
     if constexpr (kCategorical) {
-      right = (word & (Split::kLevelBits | Split::kLevelList)) != 0 ? unlisted(at, word, thresholds, values) : right;
+      right = (word & (Split::kLevelBits | Split::kLevelList)) != 0
+                  ? unlisted(at, word, thresholds, values)
+                  : right;
     }
-    const Words missing = low_words(values[0] != values[0], values[1] != values[1]);  // NOLINT(misc-redundant-expression)
-    const Words side = ((right & ~missing) | (missing & (word / uint32_t{Split::kMissingGoesRight}))) & 1;
+    const Words missing = low_words(values[0] != values[0],
+                                    values[1] != values[1]);  // NOLINT(misc-redundant-expression)
+    const Words side =
+        ((right & ~missing) | (missing & (word / uint32_t{Split::kMissingGoesRight}))) & 1;
     const auto is_leaf = (word & (side + 1)) != 0;
     return {.node = (2 * load<Words>(at)) + 1 + side,
             .split = high_words(rests[0], rests[1]) + (side & ~word),
@@ -83,15 +96,20 @@ class RowWalker {
   }
 
   // The lowest bit is set where a level is not in the split's set.
-  WEALD_INLINE Words unlisted(const uint32_t* at, Words word, const Reals* sets, const Reals* values) const {
+  WEALD_INLINE Words unlisted(const uint32_t* at, Words word, const Reals* sets,
+                              const Reals* values) const {
     // A level is a whole number from -1 up, so adding this leaves it in the low word.
     constexpr double kShifter = 1.5 * kRounder;
     const Words level = low_words(values[0] + kShifter, values[1] + kShifter);
-    const Ints inside = ((word & uint32_t{Split::kLevelBits}) != 0) & (level >> 5 < high_words(sets[0], sets[1]));
+    const Ints inside =
+        ((word & uint32_t{Split::kLevelBits}) != 0) & (level >> 5 < high_words(sets[0], sets[1]));
     uint32_t places[kWords];
     store_for_scalars(places, (low_words(sets[0], sets[1]) + (level >> 5)) & as<Words>(inside));
-    Words result = ~((gather<Words>([&](size_t lane) { return levels_[places[lane]]; }) & as<Words>(inside)) >> (level & 31));
-    for (uint32_t lists = mask_bits((word & uint32_t{Split::kLevelList}) != 0); lists != 0; lists &= lists - 1) {
+    Words result =
+        ~((gather<Words>([&](size_t lane) { return levels_[places[lane]]; }) & as<Words>(inside)) >>
+          (level & 31));
+    for (uint32_t lists = mask_bits((word & uint32_t{Split::kLevelList}) != 0); lists != 0;
+         lists &= lists - 1) {
       const int lane = std::countr_zero(lists);
       const uint32_t side = side_of(tree_, splits_[at[lane]], static_cast<int32_t>(level[lane]));
       result = lane_numbers<Ints>() == lane ? splat<Words>(side) : result;

@@ -87,7 +87,8 @@ class CandidateDrawer {
         ++drawn;
       }
     }
-    return {.numeric = {numeric_.data(), numeric}, .categorical = {categorical_.data(), categorical}};
+    return {.numeric = {numeric_.data(), numeric},
+            .categorical = {categorical_.data(), categorical}};
   }
 
  private:
@@ -122,7 +123,8 @@ class CandidateDrawer {
     for (size_t i = 0; i < last; i += 4) {
       uint32_t differences = 0;
       WEALD_UNROLL
-      for (size_t j = 0; j < 4; ++j) differences |= ranks.unmasked(node.rows[std::min(i + j, last)]) ^ own;
+      for (size_t j = 0; j < 4; ++j)
+        differences |= ranks.unmasked(node.rows[std::min(i + j, last)]) ^ own;
       if ((differences & ranks.mask) != 0) return true;
     }
     return false;

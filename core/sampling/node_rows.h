@@ -30,8 +30,9 @@ struct NodeRows {
 
   RankView ranks(const Frame& frame, size_t feature) const {
     const FrameColumn& column = frame.column(feature);
-    return store->by_row != nullptr ? RankView{store->by_row + column.offset, frame.row_step(), column.mask}
-                                    : RankView{column.ranks, column.width, column.mask};
+    return store->by_row != nullptr
+               ? RankView{store->by_row + column.offset, frame.row_step(), column.mask}
+               : RankView{column.ranks, column.width, column.mask};
   }
 };
 

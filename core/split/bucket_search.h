@@ -37,7 +37,7 @@ struct BucketScratch {
   std::array<Level, 34> levels;
   Buffer<uint32_t> keys;
   Buffer<uint32_t> planes;
-  Buffer<uint8_t> histogram;  // all zero between scans
+  Buffer<uint8_t> histogram;                                // all zero between scans
   std::array<int32_t, kMostBuckets * kLanes> row_counts{};  // likewise
   Buffer<double> edges;
   Buffer<double> history;  // for each bucket: its bound, and what lies before it
@@ -62,7 +62,8 @@ class BucketSearch {
     const size_t size = cells_.size;
     const size_t stride = size + kVectorBytes;
     const int bits = bucket_bits(size);
-    uint8_t* buckets = scratch_.levels[0].buckets.reserve(std::min(kBatch, candidates.size()) * stride);
+    uint8_t* buckets =
+        scratch_.levels[0].buckets.reserve(std::min(kBatch, candidates.size()) * stride);
     std::array<Strip, kBatch> strips;
     for (size_t first = 0; first < candidates.size(); first += kBatch) {
       scratch_.befores.assign(entries(), 0);
@@ -70,7 +71,8 @@ class BucketSearch {
       for (size_t i = 0; i < count; i += kLanes) {
         context_.job.throw_if_cancelled();
         const size_t lanes = std::min(kLanes, count - i);
-        read_strips(context_, candidates.subspan(first + i, lanes), bits, stride, scratch_.keys, buckets + (i * stride), &strips[i]);
+        read_strips(context_, candidates.subspan(first + i, lanes), bits, stride, scratch_.keys,
+                    buckets + (i * stride), &strips[i]);
         score({&strips[i], lanes}, nullptr, size, 0);
       }
       open(0, 0, size);
@@ -99,7 +101,8 @@ class BucketSearch {
       buckets = std::max<size_t>(buckets, strip.bucket_count);
       exact &= strip.shift == 0;
     }
-    const size_t plane_size = (buckets | 2) * kLanes;  // no power of two, which would alias in cache
+    const size_t plane_size =
+        (buckets | 2) * kLanes;  // no power of two, which would alias in cache
     auto* histogram = reinterpret_cast<Entry*>(
         scratch_.histogram.reserve_zeroed(sums_.planes() * plane_size * sizeof(Entry)));
     if (items != nullptr) {
@@ -108,7 +111,8 @@ class BucketSearch {
       fill_node<kLanes>(strips, histogram, plane_size);
     }
     for (size_t lane = 0; cells_.least_rows > 1 && lane < strips.size(); ++lane) {
-      for (size_t i = 0; i < size; ++i) ++scratch_.row_counts[(strips[lane].buckets[i] * kLanes) + lane];
+      for (size_t i = 0; i < size; ++i)
+        ++scratch_.row_counts[(strips[lane].buckets[i] * kLanes) + lane];
     }
 
     const LaneBest found = exact ? scan<false>(histogram, plane_size, buckets, before)
@@ -151,7 +155,8 @@ class BucketSearch {
   }
 
   template <bool kBounds>
-  [[gnu::noinline]] LaneBest scan(Entry* histogram, size_t plane_size, size_t buckets, size_t before) {
+  [[gnu::noinline]] LaneBest scan(Entry* histogram, size_t plane_size, size_t buckets,
+                                  size_t before) {
     const Sums sums = sums_;
     const Criterion<kOne> criterion(cells_);
     const typename Criterion<kOne>::Bound bound(cells_);
@@ -166,7 +171,8 @@ class BucketSearch {
     for (size_t c = 0; c < channels(); ++c) from.sums[c] = splat<Reals>(start[kBeforeSums + c]);
     criterion.score(from);
 
-    auto* history = reinterpret_cast<Reals*>(scratch_.history.reserve(kMostBuckets * (entries() + 1) * kLanes));
+    auto* history =
+        reinterpret_cast<Reals*>(scratch_.history.reserve(kMostBuckets * (entries() + 1) * kLanes));
     const bool limited = cells_.limited();
     const bool counted = cells_.least_rows > 1;
     const double all = cells_.weight;
@@ -206,23 +212,27 @@ class BucketSearch {
     const double joined_weight = cells_.weight / static_cast<double>(cells_.size) * kJoinedRows;
     const double bar = context_.best.gain;
     uint32_t coarse = 0;
-    for (size_t lane = 0; lane < strips.size(); ++lane) coarse |= uint32_t{strips[lane].shift > 0} << lane;
+    for (size_t lane = 0; lane < strips.size(); ++lane)
+      coarse |= uint32_t{strips[lane].shift > 0} << lane;
     std::array<size_t, kLanes> latest;
     latest.fill(SIZE_MAX);
     const double* history = scratch_.history.data();
     for (uint32_t bucket = 0; bucket < buckets; ++bucket, history += (entries() + 1) * kLanes) {
-      for (uint32_t bits = mask_bits(load<Reals>(history) >= bar) & coarse; bits != 0; bits &= bits - 1) {
+      for (uint32_t bits = mask_bits(load<Reals>(history) >= bar) & coarse; bits != 0;
+           bits &= bits - 1) {
         const size_t lane = std::countr_zero(bits);
         const double* before = history + kLanes + lane;
         Range* range = latest[lane] == SIZE_MAX ? nullptr : &scratch_.ranges[latest[lane]];
         if (range != nullptr && bucket - range->first < strips[lane].bucket_count / 4 &&
-            before[kBeforeWeight * kLanes] - scratch_.befores[range->before + kBeforeWeight] < joined_weight) {
+            before[kBeforeWeight * kLanes] - scratch_.befores[range->before + kBeforeWeight] <
+                joined_weight) {
           range->last = bucket;
           range->bound = larger(range->bound, history[lane]);
           continue;
         }
         latest[lane] = scratch_.ranges.size();
-        scratch_.ranges.push_back({&strips[lane], bucket, bucket, history[lane], scratch_.befores.size()});
+        scratch_.ranges.push_back(
+            {&strips[lane], bucket, bucket, history[lane], scratch_.befores.size()});
         for (size_t i = 0; i < entries(); ++i) scratch_.befores.push_back(before[i * kLanes]);
       }
     }
@@ -239,18 +249,22 @@ class BucketSearch {
       context_.job.throw_if_cancelled();
       uint32_t* items = level.items.reserve(size + kVectorBytes + 2);
       const size_t count = select_rows(range.strip->buckets, size, range.first, range.last, items);
-      for (size_t i = 0; depth > 0 && i < count; ++i) items[i] = scratch_.levels[depth].items[items[i]];
+      for (size_t i = 0; depth > 0 && i < count; ++i)
+        items[i] = scratch_.levels[depth].items[items[i]];
       const Candidate candidate = range.strip->candidate;
       const RankView ranks = context_.node.ranks(context_.frame, candidate.feature);
       uint32_t* keys = scratch_.keys.reserve(count + kWords);
       for (size_t i = 0; i < count; ++i) keys[i] = ranks.unmasked(context_.node.rows[items[i]]);
-      const KeySpan span = make_keys(context_.frame.column(candidate.feature), candidate, keys, count);
+      const KeySpan span =
+          make_keys(context_.frame.column(candidate.feature), candidate, keys, count);
       if (span.first == span.last) continue;
       if (count <= kSortRows && span.last - span.first < kSortKeys) {
-        scratch_.batch.add(candidate, span.first, items, keys, count, {&scratch_.befores[range.before], entries()});
+        scratch_.batch.add(candidate, span.first, items, keys, count,
+                           {&scratch_.befores[range.before], entries()});
         if (scratch_.batch.full()) scratch_.batch.template flush<Criterion, Sums>(context_);
       } else {
-        const Strip strip = bucket_keys(candidate, keys, count, span, bucket_bits(count), level.buckets.reserve(count + kVectorBytes));
+        const Strip strip = bucket_keys(candidate, keys, count, span, bucket_bits(count),
+                                        level.buckets.reserve(count + kVectorBytes));
         score({&strip, 1}, items, count, range.before);
         open(end, depth + 1, count);
       }

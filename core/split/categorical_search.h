@@ -18,7 +18,8 @@ inline constexpr size_t kMostSubsetLevels = 8;
 
 class CategoricalSearch {
  public:
-  CategoricalSearch(const Frame& frame, double smoothing) : means_(frame, smoothing), order_(frame, means_) {}
+  CategoricalSearch(const Frame& frame, double smoothing)
+      : means_(frame, smoothing), order_(frame, means_) {}
 
   LevelMeans& means() { return means_; }
   // After a categorical candidate has won: the node's levels, of which the first best.cut go left.
@@ -29,14 +30,16 @@ class CategoricalSearch {
     std::array<Candidate, kLanes> few{};
     size_t count = 0;
     for (const Candidate& candidate : candidates) {
-      if (Sums::kOne && FewLevelsSearch::serves(context.frame.column(candidate.feature), context.cells)) {
+      if (Sums::kOne &&
+          FewLevelsSearch::serves(context.frame.column(candidate.feature), context.cells)) {
         few[count++] = candidate;
       } else {
         search_one<Criterion, Sums::kOne>(context, candidate);
       }
       if constexpr (Sums::kOne) {
         if (count == kLanes || (count > 0 && &candidate == &candidates.back())) {
-          few_levels_.search<Criterion, Sums>(context, {few.data(), std::exchange(count, 0)}, means_, levels_);
+          few_levels_.search<Criterion, Sums>(context, {few.data(), std::exchange(count, 0)},
+                                              means_, levels_);
         }
       }
     }
@@ -55,8 +58,10 @@ class CategoricalSearch {
     const size_t channels = kOne ? 1 : cells.channels;
     const size_t stride = cuts + kLanes;
     double* lefts = lefts_.reserve((kBeforeSums + channels) * stride);
-    for (size_t field = cells.least_rows > 1 ? kBeforeRows : kBeforeWeight; field < kBeforeSums + channels; ++field) {
-      const double* own = table_.field(kOne && field == kBeforeSums ? kBeforeSums + cells.channels - 1 : field);
+    for (size_t field = cells.least_rows > 1 ? kBeforeRows : kBeforeWeight;
+         field < kBeforeSums + channels; ++field) {
+      const double* own =
+          table_.field(kOne && field == kBeforeSums ? kBeforeSums + cells.channels - 1 : field);
       accumulate(own, order, subsets, cuts, lefts + (field * stride));
     }
 
@@ -66,7 +71,8 @@ class CategoricalSearch {
     Reals cut = lane_numbers<Reals>();
     for (size_t i = 0; i < cuts; i += kLanes, cut += kLanes) {
       edge.weight = load<Reals>(lefts + (kBeforeWeight * stride) + i);
-      for (size_t c = 0; c < channels; ++c) edge.sums[c] = load<Reals>(lefts + ((kBeforeSums + c) * stride) + i);
+      for (size_t c = 0; c < channels; ++c)
+        edge.sums[c] = load<Reals>(lefts + ((kBeforeSums + c) * stride) + i);
       criterion.score(edge);
       const Reals rows = cells.least_rows > 1 ? load<Reals>(lefts + i) : splat<Reals>(1.0);
       found.consider(spoil(edge.gain, size_margin(cells, edge.weight, rows) < 0), cut);
@@ -81,11 +87,13 @@ class CategoricalSearch {
   static size_t subset_at(size_t step) { return step ^ (step >> 1); }
 
   // One field of the left child at each cut, and then a vector of zeros.
-  WEALD_INLINE static void accumulate(const double* own, std::span<const uint32_t> order, bool subsets, size_t cuts, double* __restrict left) {
+  WEALD_INLINE static void accumulate(const double* own, std::span<const uint32_t> order,
+                                      bool subsets, size_t cuts, double* __restrict left) {
     double sum = 0;
     for (size_t step = 1; subsets && step <= cuts; ++step) {
       const int place = std::countr_zero(step);
-      left[step - 1] = sum += ((subset_at(step) >> place) & 1) != 0 ? own[order[place]] : -own[order[place]];
+      left[step - 1] = sum +=
+          ((subset_at(step) >> place) & 1) != 0 ? own[order[place]] : -own[order[place]];
     }
     for (size_t i = 0; !subsets && i < cuts; ++i) left[i] = sum += own[order[i]];
     store(left + cuts, Reals{});
@@ -98,7 +106,8 @@ class CategoricalSearch {
     for (size_t i = 0; i < order.size(); ++i) levels[i] = table_.levels()[order[i]];
     if (!subsets) return static_cast<uint32_t>(step);
     uint32_t left = 0;
-    for (size_t bits = subset_at(step); bits != 0; bits &= bits - 1) std::swap(levels[left++], levels[std::countr_zero(bits)]);
+    for (size_t bits = subset_at(step); bits != 0; bits &= bits - 1)
+      std::swap(levels[left++], levels[std::countr_zero(bits)]);
     return left;
   }
 

@@ -110,7 +110,8 @@ struct LaneBest {
   }
   // A bit for each of the first `lanes` lanes that might replace `best`.
   WEALD_INLINE uint32_t leaders(const BestCut& best, size_t lanes) const {
-    const double top = larger(largest(gain), larger(best.gain, std::numeric_limits<double>::lowest()));
+    const double top =
+        larger(largest(gain), larger(best.gain, std::numeric_limits<double>::lowest()));
     return mask_bits(gain == top) & ((1U << lanes) - 1);
   }
 };

@@ -1,6 +1,6 @@
 // The search of categorical predictors with few levels, for nodes with one channel. It finds what
-// CategoricalSearch would, but here each vector lane takes one candidate, and nothing is sorted: the
-// cut after a level sends left every level whose key is no greater.
+// CategoricalSearch would, but here each vector lane takes one candidate, and nothing is sorted:
+// the cut after a level sends left every level whose key is no greater.
 #pragma once
 
 #include <span>
@@ -19,10 +19,15 @@ class FewLevelsSearch {
 
   // If a candidate wins, `levels` gets the node's levels, of which the first best.cut go left.
   template <template <bool> class Criterion, class Sums>
-  void search(SearchContext& context, std::span<const Candidate> candidates, LevelMeans& means, std::vector<uint32_t>& levels) {
+  void search(SearchContext& context, std::span<const Candidate> candidates, LevelMeans& means,
+              std::vector<uint32_t>& levels) {
     const NodeCells& cells = context.cells;
-    const auto feature = [&](size_t lane) { return candidates[std::min(lane, candidates.size() - 1)].feature; };
-    const auto column = [&](size_t lane) -> const FrameColumn& { return context.frame.column(feature(lane)); };
+    const auto feature = [&](size_t lane) {
+      return candidates[std::min(lane, candidates.size() - 1)].feature;
+    };
+    const auto column = [&](size_t lane) -> const FrameColumn& {
+      return context.frame.column(feature(lane));
+    };
     const auto tops = gather<Longs>([&](size_t lane) { return int64_t{column(lane).top_rank()}; });
     const auto count = static_cast<size_t>(largest(tops)) + 1;
     Reals weights[kFewLevels];
@@ -31,15 +36,20 @@ class FewLevelsSearch {
 
     LevelMeans::Priors priors[kLanes];
     WEALD_UNROLL
-    for (size_t lane = 0; lane < kLanes; ++lane) priors[lane] = means.priors(feature(lane), cells, cells.channels - 1);
+    for (size_t lane = 0; lane < kLanes; ++lane)
+      priors[lane] = means.priors(feature(lane), cells, cells.channels - 1);
     const LevelMeans::Formula formula = means.formula(cells, cells.channels - 1);
-    const auto level_bits = gather<Longs>([&](size_t lane) { return LevelMeans::level_bits(column(lane)); });
+    const auto level_bits =
+        gather<Longs>([&](size_t lane) { return LevelMeans::level_bits(column(lane)); });
     Longs keys[kFewLevels];
     for (int64_t level = 0; level < static_cast<int64_t>(count); ++level) {
-      const Reals mean = formula(weights[level], sums[level], priors[0].rival != nullptr, [&](auto member) {
-        return gather<Reals>([&](size_t lane) { return (priors[lane].*member)[std::min(level, tops[lane])]; });
-      });
-      keys[level] = weights[level] > 0 ? LevelMeans::keys(mean, splat<Longs>(level), level_bits) : splat<Longs>(INT64_MAX);
+      const Reals mean =
+          formula(weights[level], sums[level], priors[0].rival != nullptr, [&](auto member) {
+            return gather<Reals>(
+                [&](size_t lane) { return (priors[lane].*member)[std::min(level, tops[lane])]; });
+          });
+      keys[level] = weights[level] > 0 ? LevelMeans::keys(mean, splat<Longs>(level), level_bits)
+                                       : splat<Longs>(INT64_MAX);
     }
 
     const Criterion<true> criterion(cells);

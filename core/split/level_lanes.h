@@ -12,10 +12,12 @@ class LevelLanes {
  public:
   // `feature` maps each lane to a predictor with at most `count` levels, and at most kFewLevels.
   template <class Sums, class Feature>
-  WEALD_INLINE void add_up(const Frame& frame, NodeRows node, const NodeCells& cells, const Feature& feature, size_t count, Reals* weights, Reals* totals) {
+  WEALD_INLINE void add_up(const Frame& frame, NodeRows node, const NodeCells& cells,
+                           const Feature& feature, size_t count, Reals* weights, Reals* totals) {
     using Entry = typename Sums::Entry;
     const Sums sums(cells);
-    auto* __restrict histogram = reinterpret_cast<Entry*>(histogram_.reserve_zeroed(2 * kPlaneSize * sizeof(Entry)));
+    auto* __restrict histogram =
+        reinterpret_cast<Entry*>(histogram_.reserve_zeroed(2 * kPlaneSize * sizeof(Entry)));
     const uint8_t* ranks[kLanes];
     WEALD_UNROLL
     for (size_t lane = 0; lane < kLanes; ++lane) {
@@ -29,7 +31,8 @@ class LevelLanes {
       const Entry entry = sums.entry(0, i);
       const size_t offset = node.rows[i] * step;
       WEALD_UNROLL
-      for (size_t lane = 0; lane < kLanes; ++lane) plane[(ranks[lane][offset] * kLanes) + Sums::place(lane)] += entry;
+      for (size_t lane = 0; lane < kLanes; ++lane)
+        plane[(ranks[lane][offset] * kLanes) + Sums::place(lane)] += entry;
     }
     const Edge<Reals, true> none(nullptr, 1);
     Edge<Reals, true> level_sums(nullptr, 1);

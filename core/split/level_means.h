@@ -30,7 +30,8 @@ class LevelMeans {
 
     // `prior` maps a member of Priors to the values for the lanes' levels.
     template <class Prior>
-    WEALD_INLINE Reals operator()(Reals weight, Reals sum, bool has_rival, const Prior& prior) const {
+    WEALD_INLINE Reals operator()(Reals weight, Reals sum, bool has_rival,
+                                  const Prior& prior) const {
       if (extra == 0) return sum / weight;
       Reals mean = prior(&Priors::own);
       if (has_rival) mean /= mean + prior(&Priors::rival);
@@ -58,7 +59,8 @@ class LevelMeans {
     if (cells.classes) return formula;
     formula.to_root = scaled(1, root.response_exponent - cells.response_exponent);
     if (cells.origins[channel] != root.origins[channel]) {
-      Scale(root.response_exponent).measure(formula.origin = cells.origins[channel], root.origins[channel]);
+      Scale(root.response_exponent)
+          .measure(formula.origin = cells.origins[channel], root.origins[channel]);
     }
     return formula;
   }
@@ -67,7 +69,9 @@ class LevelMeans {
     if (smoothing_ == 0) return {};
     const size_t levels = frame_.column(feature).top_rank() + size_t{1};
     if (priors_[feature].empty()) find_priors(feature, levels);
-    const auto of = [&](size_t c) { return priors_[feature].data() + (root_channel(cells, c) * levels); };
+    const auto of = [&](size_t c) {
+      return priors_[feature].data() + (root_channel(cells, c) * levels);
+    };
     const bool duel = cells.one_channel() && root_cells_->channels > 2;
     return {.own = of(channel), .rival = duel ? of(0) : nullptr};
   }
@@ -85,12 +89,14 @@ class LevelMeans {
   WEALD_INLINE size_t root_channel(const NodeCells& cells, size_t channel) const {
     if (cells.channels == root_cells_->channels) return channel;
     const uint32_t* columns = root_cells_->columns.data();
-    return std::lower_bound(columns, columns + root_cells_->channels, cells.columns[channel]) - columns;
+    return std::lower_bound(columns, columns + root_cells_->channels, cells.columns[channel]) -
+           columns;
   }
 
   std::vector<double>& add_priors(size_t feature) {
     known_.push_back(feature);
-    priors_[feature].resize(root_cells_->channels * (frame_.column(feature).top_rank() + size_t{1}));
+    priors_[feature].resize(root_cells_->channels *
+                            (frame_.column(feature).top_rank() + size_t{1}));
     return priors_[feature];
   }
 
@@ -98,23 +104,28 @@ class LevelMeans {
   void find_few_priors(size_t feature) {
     std::array<size_t, kLanes> features;
     features.fill(feature);
-    for (size_t next = 1, found = 1; next < std::min(frame_.columns(), 8 * kLanes) && found < kLanes; ++next) {
+    for (size_t next = 1, found = 1;
+         next < std::min(frame_.columns(), 8 * kLanes) && found < kLanes; ++next) {
       const size_t other = (feature + next) % frame_.columns();
       const FrameColumn& column = frame_.column(other);
-      if (column.categorical && column.top_rank() < kFewLevels && priors_[other].empty()) features[found++] = other;
+      if (column.categorical && column.top_rank() < kFewLevels && priors_[other].empty())
+        features[found++] = other;
     }
     Reals weights[kFewLevels];
     Reals sums[kFewLevels];
     const auto in_lane = [&](size_t lane) { return features[lane]; };
     if (root_cells_->classes) {
-      lanes_.add_up<ClassSums<true>>(frame_, root_, *root_cells_, in_lane, kFewLevels, weights, sums);
+      lanes_.add_up<ClassSums<true>>(frame_, root_, *root_cells_, in_lane, kFewLevels, weights,
+                                     sums);
     } else {
-      lanes_.add_up<ResponseSums<true>>(frame_, root_, *root_cells_, in_lane, kFewLevels, weights, sums);
+      lanes_.add_up<ResponseSums<true>>(frame_, root_, *root_cells_, in_lane, kFewLevels, weights,
+                                        sums);
     }
     for (size_t lane = 0; lane < kLanes; ++lane) {
       const size_t levels = frame_.column(features[lane]).top_rank() + size_t{1};
       const std::span last_channel = std::span(add_priors(features[lane])).last(levels);
-      for (size_t level = 0; level < levels; ++level) last_channel[level] = sums[level][lane] / larger(weights[level][lane], 1.0);
+      for (size_t level = 0; level < levels; ++level)
+        last_channel[level] = sums[level][lane] / larger(weights[level][lane], 1.0);
     }
   }
 
@@ -124,7 +135,8 @@ class LevelMeans {
     table_.fill(frame_, feature, root_, *root_cells_);
     for (size_t c = 0; c < root_cells_->channels; ++c) {
       for (size_t i = 0; i < table_.size(); ++i) {
-        priors[(c * levels) + table_.levels()[i]] = table_.field(kBeforeSums + c)[i] / table_.field(kBeforeWeight)[i];
+        priors[(c * levels) + table_.levels()[i]] =
+            table_.field(kBeforeSums + c)[i] / table_.field(kBeforeWeight)[i];
       }
     }
   }

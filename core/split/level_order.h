@@ -14,7 +14,8 @@ class LevelOrder {
   LevelOrder(const Frame& frame, LevelMeans& means) : frame_(frame), level_means_(means) {}
 
   // Positions in `table`.
-  std::span<const uint32_t> by_mean(size_t feature, const LevelTable& table, const NodeCells& cells) {
+  std::span<const uint32_t> by_mean(size_t feature, const LevelTable& table,
+                                    const NodeCells& cells) {
     const size_t stride = table.size() + kLanes;
     const size_t first = cells.one_channel() ? cells.channels - 1 : 0;
     double* means = means_.reserve((cells.channels - first) * stride);
@@ -22,10 +23,13 @@ class LevelOrder {
       find_means(feature, table, cells, c, means + ((c - first) * stride));
     }
     if (!cells.one_channel()) {
-      project_on_principal_axis(by_level(table), table.field(kBeforeWeight), cells.channels, stride, means);
+      project_on_principal_axis(by_level(table), table.field(kBeforeWeight), cells.channels, stride,
+                                means);
     }
     const auto level_bits = splat<Longs>(LevelMeans::level_bits(frame_.column(feature)));
-    return by_key(table, [&](size_t i, Longs levels) { return LevelMeans::keys(load<Reals>(means + i), levels, level_bits); });
+    return by_key(table, [&](size_t i, Longs levels) {
+      return LevelMeans::keys(load<Reals>(means + i), levels, level_bits);
+    });
   }
 
   std::span<const uint32_t> by_level(const LevelTable& table) {
@@ -40,7 +44,8 @@ class LevelOrder {
     const size_t size = table.size();
     int64_t* keys = keys_.reserve(size + (2 * kLanes));
     uint32_t* order = order_.reserve(size + (2 * kLanes));
-    for (size_t i = 0; i < size; i += kLanes) store(keys + i, keys_at(i, widen(load<HalfInts>(table.levels() + i))));
+    for (size_t i = 0; i < size; i += kLanes)
+      store(keys + i, keys_at(i, widen(load<HalfInts>(table.levels() + i))));
     if (size > kMostCounted) {
       order_by_key({keys, size}, order);
       return {order, size};
@@ -52,32 +57,39 @@ class LevelOrder {
       WEALD_UNROLL
       for (size_t half = 0; half < 2; ++half) {
         const auto at = static_cast<int64_t>(i + (half * kLanes));
-        own[half] = lane_numbers<Longs>() + at < static_cast<int64_t>(size) ? load<Longs>(keys + at) : splat<Longs>(INT64_MAX);
+        own[half] = lane_numbers<Longs>() + at < static_cast<int64_t>(size)
+                        ? load<Longs>(keys + at)
+                        : splat<Longs>(INT64_MAX);
       }
       for (size_t j = 0; j < size; ++j) {
         lesser[0] -= own[0] > keys[j];
         lesser[1] -= own[1] > keys[j];
       }
       WEALD_UNROLL
-      for (size_t lane = 0; lane < 2 * kLanes; ++lane) order[lesser[lane / kLanes][lane % kLanes]] = static_cast<uint32_t>(i + lane);
+      for (size_t lane = 0; lane < 2 * kLanes; ++lane)
+        order[lesser[lane / kLanes][lane % kLanes]] = static_cast<uint32_t>(i + lane);
     }
     return {order, size};
   }
 
-  WEALD_INLINE void find_means(size_t feature, const LevelTable& table, const NodeCells& cells, size_t channel, double* means) {
+  WEALD_INLINE void find_means(size_t feature, const LevelTable& table, const NodeCells& cells,
+                               size_t channel, double* means) {
     const LevelMeans::Formula formula = level_means_.formula(cells, channel);
     const LevelMeans::Priors priors = level_means_.priors(feature, cells, channel);
     for (size_t i = 0; i < table.size(); i += kLanes) {
       const auto prior = [&](auto member) {
-        return gather<Reals>([&](size_t lane) { return (priors.*member)[table.levels()[i + lane]]; });
+        return gather<Reals>(
+            [&](size_t lane) { return (priors.*member)[table.levels()[i + lane]]; });
       };
-      store(means + i, formula(load<Reals>(table.field(kBeforeWeight) + i), load<Reals>(table.field(kBeforeSums + channel) + i), priors.rival != nullptr, prior));
+      store(means + i, formula(load<Reals>(table.field(kBeforeWeight) + i),
+                               load<Reals>(table.field(kBeforeSums + channel) + i),
+                               priors.rival != nullptr, prior));
     }
   }
 
   const Frame& frame_;
   LevelMeans& level_means_;
-  Buffer<double> means_;           // channels x positions
+  Buffer<double> means_;  // channels x positions
   Buffer<int64_t> keys_;
   Buffer<uint32_t> order_;
 };

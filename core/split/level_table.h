@@ -22,19 +22,24 @@ class LevelTable {
     const RankView ranks = node.ranks(frame, feature);
     const size_t levels = frame.column(feature).top_rank() + size_t{1};
     if (levels <= node.size + 8) {
-      fill_bins(cells, levels, [=](size_t i) { return ranks[node.rows[i]]; }, [&](size_t bin) { return bin; });
+      fill_bins(
+          cells, levels, [=](size_t i) { return ranks[node.rows[i]]; },
+          [&](size_t bin) { return bin; });
       return;
     }
     // With more levels than rows, a level's bin is the position of its last row.
     uint32_t* __restrict last_row = last_row_.reserve(levels);
     uint32_t* __restrict read = read_.reserve(node.size);
     for (uint32_t i = 0; i < node.size; ++i) last_row[read[i] = ranks[node.rows[i]]] = i;
-    fill_bins(cells, node.size, [=](size_t i) { return last_row[read[i]]; }, [=](size_t bin) { return read[bin]; });
+    fill_bins(
+        cells, node.size, [=](size_t i) { return last_row[read[i]]; },
+        [=](size_t bin) { return read[bin]; });
   }
 
  private:
   template <class BinOf, class LevelOf>
-  WEALD_INLINE void fill_bins(const NodeCells& cells, size_t bins, const BinOf& bin_of, const LevelOf& level_of) {
+  WEALD_INLINE void fill_bins(const NodeCells& cells, size_t bins, const BinOf& bin_of,
+                              const LevelOf& level_of) {
     stride_ = bins + kLanes;
     double* fields = fields_.reserve((kBeforeSums + cells.channels) * stride_);
     uint32_t* levels = levels_.reserve(stride_);
@@ -47,7 +52,8 @@ class LevelTable {
     }
     store(levels + size_, splat<HalfInts>(static_cast<int32_t>(levels[0])));
     store(fields + (kBeforeWeight * stride_) + size_, splat<Reals>(1.0));
-    for (size_t c = 0; c < cells.channels; ++c) store(fields + ((kBeforeSums + c) * stride_) + size_, Reals{});
+    for (size_t c = 0; c < cells.channels; ++c)
+      store(fields + ((kBeforeSums + c) * stride_) + size_, Reals{});
     if (cells.least_rows > 1) {
       int64_t* counts = class_bins_.reserve_zeroed(bins);
       for (size_t i = 0; i < cells.size; ++i) ++counts[bin_of(i)];
@@ -59,7 +65,8 @@ class LevelTable {
   }
 
   template <class BinOf, class LevelOf>
-  WEALD_INLINE void add_responses(const NodeCells& cells, size_t bins, const BinOf& bin_of, const LevelOf& level_of) {
+  WEALD_INLINE void add_responses(const NodeCells& cells, size_t bins, const BinOf& bin_of,
+                                  const LevelOf& level_of) {
     Cell* __restrict table = response_bins_.reserve_zeroed(bins);
     double* __restrict weights = fields_.data() + (kBeforeWeight * stride_);
     uint32_t* __restrict levels = levels_.data();
@@ -83,14 +90,16 @@ class LevelTable {
   }
 
   template <size_t kChannels, class BinOf, class LevelOf>
-  WEALD_INLINE void add_classes(const NodeCells& cells, size_t bins, const BinOf& bin_of, const LevelOf& level_of) {
+  WEALD_INLINE void add_classes(const NodeCells& cells, size_t bins, const BinOf& bin_of,
+                                const LevelOf& level_of) {
     const size_t channels = kChannels > 0 ? kChannels : cells.channels;
     const size_t outputs = kChannels > 0 ? 1 : cells.outputs;
     int64_t* __restrict table = class_bins_.reserve_zeroed(bins * channels);
     const int64_t* row_weights = cells.weights.data();
     for (size_t output = 0; output < outputs; ++output) {
       const uint32_t* slots = cells.slots.data() + (output * cells.stride);
-      for (size_t i = 0, rows = cells.size; i < rows; ++i) table[(bin_of(i) * channels) + slots[i]] += row_weights[i];
+      for (size_t i = 0, rows = cells.size; i < rows; ++i)
+        table[(bin_of(i) * channels) + slots[i]] += row_weights[i];
     }
     const size_t stride = stride_;
     double* __restrict weights = fields_.data() + (kBeforeWeight * stride);
@@ -104,7 +113,8 @@ class LevelTable {
         weight += sum;
       }
       levels[size] = static_cast<uint32_t>(level_of(bin));
-      weights[size] = static_cast<double>(outputs > 1 ? weight / static_cast<int64_t>(outputs) : weight);
+      weights[size] =
+          static_cast<double>(outputs > 1 ? weight / static_cast<int64_t>(outputs) : weight);
       size += static_cast<size_t>(weight > 0);
     }
     size_ = size;

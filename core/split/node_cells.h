@@ -19,8 +19,8 @@ inline constexpr size_t kSortRows = 255;
 // can keep a running tally in place of a sum over the classes at every cut.
 inline constexpr double kTallyWeight = 8192;
 
-// The fields of an array that describes a set of rows: their number (kept only if a limit needs it),
-// their weight, and their sum in each channel.
+// The fields of an array that describes a set of rows: their number (kept only if a limit needs
+// it), their weight, and their sum in each channel.
 inline constexpr size_t kBeforeRows = 0;
 inline constexpr size_t kBeforeWeight = 1;
 inline constexpr size_t kBeforeSums = 2;

@@ -20,7 +20,8 @@ class Partitioner {
     const uint32_t bump = key_bump(column, best.candidate);
     // Missing against present is always stored with the missing rows on the right.
     const bool missing_left = best.candidate.missing_left() && best.cut >= bump;
-    const uint32_t cut = best.cut >= bump ? std::min(best.cut - bump, column.distinct - 1) : column.distinct - 1;
+    const uint32_t cut =
+        best.cut >= bump ? std::min(best.cut - bump, column.distinct - 1) : column.distinct - 1;
     const RankView ranks = context.node.ranks(context.frame, best.candidate.feature);
     const auto absent_left = splat<Ints>(missing_left ? -1 : 0);
     const uint32_t missing = column.missing;
@@ -28,7 +29,8 @@ class Partitioner {
     Words upper = splat<Words>(kNoRank);
     Ints any_absent{};
     mark(context.node, [&](const uint32_t* rows, Ints inside) {
-      const Words rank = gather<Words>([&](size_t lane) { return ranks.unmasked(rows[lane]); }) & ranks.mask;
+      const Words rank =
+          gather<Words>([&](size_t lane) { return ranks.unmasked(rows[lane]); }) & ranks.mask;
       const Ints absent = (rank == missing) & inside;
       const Ints low = (rank <= cut) & inside;
       lower = larger(lower, rank & as<Words>(low));
@@ -51,7 +53,11 @@ class Partitioner {
     const FrameColumn& column = context.frame.column(feature);
     const RankView ranks = context.node.ranks(context.frame, feature);
     const uint32_t cut = context.best.cut;
-    RankSplit split{.feature = feature, .left = cut, .right = static_cast<uint32_t>(levels.size()) - cut, .missing = Side::kUnseen, .gain = 0};
+    RankSplit split{.feature = feature,
+                    .left = cut,
+                    .right = static_cast<uint32_t>(levels.size()) - cut,
+                    .missing = Side::kUnseen,
+                    .gain = 0};
     int32_t* goes_left = goes_left_.reserve_zeroed(column.top_rank() + 1);
     for (size_t i = 0; i < levels.size(); ++i) {
       goes_left[levels[i]] = -static_cast<int32_t>(i < cut);
@@ -102,7 +108,7 @@ class Partitioner {
     left_rows_ = count;
   }
 
-  Buffer<uint8_t> marks_;     // a bit for each row, kWords to a byte
+  Buffer<uint8_t> marks_;      // a bit for each row, kWords to a byte
   Buffer<int32_t> goes_left_;  // by level; stale for levels that are not in the node
   size_t left_rows_ = 0;
 };

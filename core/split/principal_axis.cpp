@@ -8,7 +8,8 @@
 namespace weald {
 
 // A few rounds of power iteration, from the point that lies farthest out.
-void project_on_principal_axis(std::span<const uint32_t> order, const double* weights, size_t dimensions, size_t stride, double* points) {
+void project_on_principal_axis(std::span<const uint32_t> order, const double* weights,
+                               size_t dimensions, size_t stride, double* points) {
   constexpr int kRounds = 4;
   const size_t size = order.size();
   std::vector<double> scratch(size + dimensions);
@@ -29,10 +30,12 @@ void project_on_principal_axis(std::span<const uint32_t> order, const double* we
       places[i] += row[i] * row[i];
     }
   }
-  const size_t farthest = std::ranges::max(order, {}, [&](size_t i) { return weights[i] * places[i]; });
+  const size_t farthest =
+      std::ranges::max(order, {}, [&](size_t i) { return weights[i] * places[i]; });
   for (size_t d = 0; d < dimensions; ++d) axis[d] = points[(d * stride) + farthest];
   for (int round = 0; round <= kRounds; ++round) {
-    const double length = std::sqrt(std::inner_product(axis.begin(), axis.end(), axis.begin(), 0.0));
+    const double length =
+        std::sqrt(std::inner_product(axis.begin(), axis.end(), axis.begin(), 0.0));
     std::ranges::fill(places, 0);
     for (size_t d = 0; length > 0 && d < dimensions; ++d) {
       for (size_t i = 0; i < size; ++i) places[i] += points[(d * stride) + i] * (axis[d] / length);

@@ -66,7 +66,8 @@ class RangeBatch {
     const Reals rows = before(kBeforeRows) + 1;
     const bool limited = cells.limited();
     return sweep(scratch_.words.data() + first, longest_, [&](const uint32_t* row, Reals step) {
-      sums.add_rows([&](size_t lane) { return items_[first + lane][position_in(row + lane)]; }, edge);
+      sums.add_rows([&](size_t lane) { return items_[first + lane][position_in(row + lane)]; },
+                    edge);
       criterion.score(edge);
       return spoil(edge.gain, limited ? size_margin(cells, edge.weight, rows + step) < 0
                                       : edge.weight == cells.weight);

@@ -36,8 +36,9 @@ class Rounder {
       return weights != nullptr ? round_responses<true>(node, cells)
                                 : round_responses<false>(node, cells);
     }
-    return weights == nullptr && cells.outputs == 1 ? count_class_runs(node, cells)
-                                                    : count_classes(node, weights != nullptr, cells);
+    return weights == nullptr && cells.outputs == 1
+               ? count_class_runs(node, cells)
+               : count_classes(node, weights != nullptr, cells);
   }
 
  private:
@@ -200,7 +201,8 @@ class Rounder {
     const uint32_t* slots = cells.slots.data();
     for (size_t i = 0, size = cells.size; i < size; i += kLanes) {
       const Reals weight = to_reals(load<Longs>(weights + i));
-      store_pairs(pairs + i, weight, weight * gather<Reals>([&](size_t lane) { return factors[slots[i + lane]]; }));
+      store_pairs(pairs + i, weight,
+                  weight * gather<Reals>([&](size_t lane) { return factors[slots[i + lane]]; }));
     }
   }
 

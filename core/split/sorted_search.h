@@ -127,13 +127,16 @@ struct TallySweeper {
 template <size_t kCount>
 WEALD_INLINE void gather_words(const SearchContext& context, std::span<const Candidate> candidates,
                                Words* rows) {
-  const auto candidate = [&](size_t lane) { return candidates[std::min(lane % kCount, candidates.size() - 1)]; };
+  const auto candidate = [&](size_t lane) {
+    return candidates[std::min(lane % kCount, candidates.size() - 1)];
+  };
   const auto column = [&](size_t lane) -> const FrameColumn& {
     return context.frame.column(candidate(lane).feature);
   };
   const uint8_t* ranks[kCount];
   WEALD_UNROLL
-  for (size_t lane = 0; lane < kCount; ++lane) ranks[lane] = context.node.store->by_row + column(lane).offset;
+  for (size_t lane = 0; lane < kCount; ++lane)
+    ranks[lane] = context.node.store->by_row + column(lane).offset;
   const auto masks = gather<Words>([&](size_t lane) { return column(lane).mask; });
   const size_t step = context.frame.row_step();
   const NodeRows node = context.node;
@@ -167,7 +170,8 @@ void search_sorted(SearchContext& context, std::span<const Candidate> candidates
   for (size_t first = 0; first < candidates.size(); first += kLanes) {
     const size_t remaining = candidates.size() - first;
     if (first % kWords == 0) {
-      sort_candidates(context, candidates.subspan(first, std::min(kWords, remaining)), scratch.rows());
+      sort_candidates(context, candidates.subspan(first, std::min(kWords, remaining)),
+                      scratch.rows());
     }
     const uint32_t* words = scratch.words.data() + (first % kWords);
     const LaneBest found = Sweeper::run(context.cells, words, scratch);
@@ -175,7 +179,8 @@ void search_sorted(SearchContext& context, std::span<const Candidate> candidates
     const double gain = largest(found.gain);
     if (gain > context.best.gain) {
       const size_t lane = std::countr_zero(mask_bits(found.gain == gain));
-      context.best = {.gain = gain, .candidate = candidates[first + lane], .cut = key_at(words, found, lane)};
+      context.best = {
+          .gain = gain, .candidate = candidates[first + lane], .cut = key_at(words, found, lane)};
     }
   }
 }

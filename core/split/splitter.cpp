@@ -17,7 +17,8 @@ std::unique_ptr<Splitter> Splitter::create(const Frame& frame, const Target& tar
 
 std::vector<std::string> criterion_names(bool classifies) {
   std::vector<std::string> names;
-  for (const CriterionEntry& entry : list_criteria(Criteria{}, classifies)) names.push_back(entry.name);
+  for (const CriterionEntry& entry : list_criteria(Criteria{}, classifies))
+    names.push_back(entry.name);
   return names;
 }
 

@@ -4,7 +4,7 @@
 namespace weald {
 
 std::unique_ptr<Splitter> create_avx512_splitter(const Frame& frame, const Target& target,
-                                               const SplitOptions& options, const Job& job) {
+                                                 const SplitOptions& options, const Job& job) {
   return std::make_unique<SplitterKernel>(frame, target, options, job);
 }
 

@@ -44,7 +44,8 @@ class NodeSearch {
 
  private:
   template <class Sums>
-  static double run_with(SearchContext& context, const Candidates& candidates, SearchScratch& scratch) {
+  static double run_with(SearchContext& context, const Candidates& candidates,
+                         SearchScratch& scratch) {
     // A sort costs the same however few of its lanes are in use.
     const size_t most_sorted = std::min(kSortRows, 64 * candidates.numeric.size());
     if (context.node.size <= most_sorted && context.frame.top_rank() < kSortKeys) {
@@ -57,11 +58,13 @@ class NodeSearch {
   }
 
   template <class Sums>
-  static void sort(SearchContext& context, std::span<const Candidate> candidates, SortScratch& scratch) {
+  static void sort(SearchContext& context, std::span<const Candidate> candidates,
+                   SortScratch& scratch) {
     if constexpr (Sums::kOne) {
       search_sorted<EdgeSweeper<Criterion, ResponseSums<true>>>(context, candidates, scratch);
     } else {
-      if constexpr (std::is_same_v<Sums, ClassSums<false>> && requires { typename Criterion<false>::Tally; }) {
+      if constexpr (std::is_same_v<Sums, ClassSums<false>> &&
+                    requires { typename Criterion<false>::Tally; }) {
         if (context.cells.outputs == 1 && context.cells.weight < kTallyWeight) {
           return search_sorted<TallySweeper<Criterion>>(context, candidates, scratch);
         }
@@ -83,15 +86,17 @@ std::vector<CriterionEntry> list_criteria(CriterionList<Each...> /*list*/, bool 
   const auto add = [&](const auto& names, decltype(CriterionEntry::search) search, int power) {
     for (const char* name : names) entries.push_back({name, search, power});
   };
-  ((classifies ? add(Each<false>::kClassificationNames, NodeSearch<Each>::run, 0)
-               : add(Each<false>::kRegressionNames, NodeSearch<Each>::run, Each<false>::kResponsePower)),
+  ((classifies
+        ? add(Each<false>::kClassificationNames, NodeSearch<Each>::run, 0)
+        : add(Each<false>::kRegressionNames, NodeSearch<Each>::run, Each<false>::kResponsePower)),
    ...);
   return entries;
 }
 
 class SplitterKernel final : public Splitter {
  public:
-  SplitterKernel(const Frame& frame, const Target& target, const SplitOptions& options, const Job& job)
+  SplitterKernel(const Frame& frame, const Target& target, const SplitOptions& options,
+                 const Job& job)
       : frame_(frame),
         options_(options),
         job_(job),
@@ -109,12 +114,15 @@ class SplitterKernel final : public Splitter {
     if (!rounder_.round(root, cells)) return 0;
     if (smooths) {
       root_rows_.assign(root.rows, root.rows + root.size);
-      scratch_.categorical.means().begin_tree({root_rows_.data(), nullptr, root.size, root.store}, cells, typical_weight);
+      scratch_.categorical.means().begin_tree({root_rows_.data(), nullptr, root.size, root.store},
+                                              cells, typical_weight);
     }
     root_weight_ = cells.weight;
     root_weight_exponent_ = cells.weight_exponent;
-    // Gains are scaled as if the responses spanned about 1, so that they neither overflow nor vanish.
-    gain_exponent_ = criterion_.response_power * (exponent_above(cells.top) - cells.response_exponent);
+    // Gains are scaled as if the responses spanned about 1, so that they neither overflow nor
+    // vanish.
+    gain_exponent_ =
+        criterion_.response_power * (exponent_above(cells.top) - cells.response_exponent);
     least_gain_ = scaled(options_.least_decrease, -gain_exponent_) * (1 - 0x1p-40);
     return gain_exponent_;
   }
@@ -129,14 +137,17 @@ class SplitterKernel final : public Splitter {
     }
     drawer_.rewind(knowledge);
     // Two rows can be split in one way only, so the first candidate wins the tie.
-    const Candidates candidates = drawer_.draw(key, node, node.size == 2 ? 1 : options_.max_features);
+    const Candidates candidates =
+        drawer_.draw(key, node, node.size == 2 ? 1 : options_.max_features);
     knowledge = drawer_.knowledge();
 
     SearchContext context{.frame = frame_, .job = job_, .cells = cells_, .node = node, .best = {}};
     const double decrease = criterion_.search(context, candidates, scratch_);
     if (context.best.gain == kNoGain) return 0;
-    const int exponent = to_root - (criterion_.response_power * cells_.response_exponent) - gain_exponent_;
-    const double gain = scaled(larger(decrease, 0.0) / (root_weight_ * static_cast<double>(cells_.outputs)), exponent);
+    const int exponent =
+        to_root - (criterion_.response_power * cells_.response_exponent) - gain_exponent_;
+    const double gain = scaled(
+        larger(decrease, 0.0) / (root_weight_ * static_cast<double>(cells_.outputs)), exponent);
     if (gain < least_gain_) return 0;
 
     split = frame_.column(context.best.candidate.feature).categorical

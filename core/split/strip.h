@@ -15,7 +15,8 @@ struct Strip {
   int shift;
 
   WEALD_INLINE uint32_t last_key_of(uint32_t bucket) const {
-    return static_cast<uint32_t>(std::min<uint64_t>(first_key + ((bucket + uint64_t{1}) << shift) - 1, UINT32_MAX));
+    return static_cast<uint32_t>(
+        std::min<uint64_t>(first_key + ((bucket + uint64_t{1}) << shift) - 1, UINT32_MAX));
   }
 };
 
@@ -26,7 +27,8 @@ struct KeySpan {
 
 // Sets out[lane * stride + i] to read(lane, rows[i]). Going row by row fetches each row only once.
 template <size_t kCount = kLanes, class T, class Read>
-WEALD_INLINE void read_lanes(size_t count, NodeRows node, T* __restrict out, size_t stride, const Read& read) {
+WEALD_INLINE void read_lanes(size_t count, NodeRows node, T* __restrict out, size_t stride,
+                             const Read& read) {
   if constexpr (kCount > 1) {
     if (count < kCount) return read_lanes<kCount - 1>(count, node, out, stride, read);
   }
@@ -41,7 +43,8 @@ WEALD_INLINE void read_lanes(size_t count, NodeRows node, T* __restrict out, siz
 }
 
 // Turns a candidate's unmasked ranks into keys.
-inline KeySpan make_keys(const FrameColumn& column, Candidate candidate, uint32_t* keys, size_t size) {
+inline KeySpan make_keys(const FrameColumn& column, Candidate candidate, uint32_t* keys,
+                         size_t size) {
   const uint32_t mask = column.mask;
   store(keys + size, splat<Words>(keys[0]));
   const auto missing = splat<Words>(moved_rank(column, candidate));
@@ -72,16 +75,19 @@ inline Strip bucket_keys(Candidate candidate, const uint32_t* keys, size_t size,
           .shift = shift};
 }
 
-// Turns a candidate's buckets, as the frame has them, into at most 2^bits, or twice that if each key
-// then has its own.
-inline Strip merge_buckets(const FrameColumn& column, Candidate candidate, size_t size, int bits, uint8_t* buckets) {
+// Turns a candidate's buckets, as the frame has them, into at most 2^bits, or twice that if each
+// key then has its own.
+inline Strip merge_buckets(const FrameColumn& column, Candidate candidate, size_t size, int bits,
+                           uint8_t* buckets) {
   const auto last = static_cast<uint8_t>(column.top_rank() >> column.shift);
   const int width = static_cast<int>(std::bit_width(last));
   const int merged = column.shift == 0 && width <= bits + 1 ? 0 : std::max(0, width - bits);
   for (size_t i = 0; (candidate.missing_left() || merged > 0) && i < size; i += kVectorBytes) {
     auto bucket = load<Bytes>(buckets + i);
-    if (candidate.missing_left()) bucket = keys_of(bucket, splat<Bytes>(last), splat<Bytes>(uint8_t{1}));
-    store(buckets + i, as<Bytes>(as<Words>(bucket) >> merged) & static_cast<uint8_t>(0xff >> merged));
+    if (candidate.missing_left())
+      bucket = keys_of(bucket, splat<Bytes>(last), splat<Bytes>(uint8_t{1}));
+    store(buckets + i,
+          as<Bytes>(as<Words>(bucket) >> merged) & static_cast<uint8_t>(0xff >> merged));
   }
   return {.candidate = candidate,
           .buckets = buckets,
@@ -92,8 +98,9 @@ inline Strip merge_buckets(const FrameColumn& column, Candidate candidate, size_
 
 // Makes the strips of up to kLanes candidates. `keys` and `buckets` have `stride` entries for each.
 // Large nodes take the frame's own buckets, which are a quarter the size of ranks to read.
-inline void read_strips(const SearchContext& context, std::span<const Candidate> candidates, int bits, size_t stride,
-                        Buffer<uint32_t>& key_memory, uint8_t* buckets, Strip* strips) {
+inline void read_strips(const SearchContext& context, std::span<const Candidate> candidates,
+                        int bits, size_t stride, Buffer<uint32_t>& key_memory, uint8_t* buckets,
+                        Strip* strips) {
   const NodeRows node = context.node;
   const auto column = [&](size_t lane) -> const FrameColumn& {
     return context.frame.column(candidates[std::min(lane, candidates.size() - 1)].feature);
@@ -104,18 +111,22 @@ inline void read_strips(const SearchContext& context, std::span<const Candidate>
     sources[lane] = by_row != nullptr ? by_row + column(lane).offset : column(lane).buckets;
   }
   if (by_row == nullptr) {
-    read_lanes(candidates.size(), node, buckets, stride, [=](size_t lane, size_t row) { return sources[lane][row]; });
+    read_lanes(candidates.size(), node, buckets, stride,
+               [=](size_t lane, size_t row) { return sources[lane][row]; });
     for (size_t lane = 0; lane < candidates.size(); ++lane) {
-      strips[lane] = merge_buckets(column(lane), candidates[lane], node.size, bits, buckets + (lane * stride));
+      strips[lane] =
+          merge_buckets(column(lane), candidates[lane], node.size, bits, buckets + (lane * stride));
     }
     return;
   }
   uint32_t* keys = key_memory.reserve(kLanes * stride);
   const size_t step = context.frame.row_step();
-  read_lanes(candidates.size(), node, keys, stride, [=](size_t lane, size_t row) { return load<uint32_t>(sources[lane] + (row * step)); });
+  read_lanes(candidates.size(), node, keys, stride,
+             [=](size_t lane, size_t row) { return load<uint32_t>(sources[lane] + (row * step)); });
   for (size_t lane = 0; lane < candidates.size(); ++lane, keys += stride) {
     const KeySpan span = make_keys(column(lane), candidates[lane], keys, node.size);
-    strips[lane] = bucket_keys(candidates[lane], keys, node.size, span, bits, buckets + (lane * stride));
+    strips[lane] =
+        bucket_keys(candidates[lane], keys, node.size, span, bits, buckets + (lane * stride));
   }
 }
 

@@ -46,15 +46,16 @@ class ResponseSums {
         Reals weight{};
         Reals sum{};
         add_pairs(pairs_ + i, [](size_t lane) { return lane; }, weight, sum);
-        const Reals plane = keep(splat<Reals>(1.0), sum > weight * mean) + static_cast<double>(2 * output);
+        const Reals plane =
+            keep(splat<Reals>(1.0), sum > weight * mean) + static_cast<double>(2 * output);
         store(planes + i, __builtin_convertvector(plane, HalfInts));
       }
     }
     return planes;
   }
 
-  // Sets `to` to `from` plus the bucket, and empties the bucket. `rises` gets, for each channel, the
-  // sum of the positive deviations from the node's mean, times the node's weight.
+  // Sets `to` to `from` plus the bucket, and empties the bucket. `rises` gets, for each channel,
+  // the sum of the positive deviations from the node's mean, times the node's weight.
   WEALD_INLINE void take_bucket(Entry* bucket, size_t plane_size, const Edge<Reals, kOne>& from,
                                 Edge<Reals, kOne>& to, PerChannel<Reals, kOne>& rises) const {
     for (size_t output = 0; output < outputs(); ++output, bucket += 2 * plane_size) {
@@ -107,7 +108,8 @@ class ClassSums {
     // The first output's classes are those whose weights first add up to the node's.
     double weight = 0;
     if (outputs() > 1) {
-      for (first_output_classes_ = 0; weight < cells.weight;) weight += node_[first_output_classes_++];
+      for (first_output_classes_ = 0; weight < cells.weight;)
+        weight += node_[first_output_classes_++];
     }
   }
 

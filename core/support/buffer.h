@@ -30,7 +30,8 @@ class Buffer {
 
   // Makes room for `size` elements. Growing discards the contents.
   T* reserve(size_t size) {
-    if (size > capacity_) [[unlikely]] grow(size);
+    if (size > capacity_) [[unlikely]]
+      grow(size);
     return data();
   }
   // As reserve, for a buffer that its users leave all zero.

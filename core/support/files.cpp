@@ -42,7 +42,8 @@ void replace_file(const fs::path& path, std::string_view bytes) {
     refuse("cannot save to ", path, ": it is not a regular file");
   }
   if (fs::exists(earlier) && access(target.c_str(), W_OK) != 0) fail("cannot write", path);
-  const fs::path draft = target.parent_path() / (".weald-" + std::to_string(std::random_device()()));
+  const fs::path draft =
+      target.parent_path() / (".weald-" + std::to_string(std::random_device()()));
   const File file(std::fopen(draft.c_str(), "wbx"));
   if (!file) fail("cannot write", path);
   try {

@@ -34,7 +34,9 @@ class RandomKey {
   }
 
   // `side` is 0 for left and 1 for right.
-  constexpr RandomKey child(uint64_t side) const { return branch(static_cast<uint64_t>(Purpose::kLeft) + side); }
+  constexpr RandomKey child(uint64_t side) const {
+    return branch(static_cast<uint64_t>(Purpose::kLeft) + side);
+  }
 
   constexpr uint64_t bits(uint64_t counter) const {
     return mix(key_ + ((counter + 1) * kGoldenGamma));

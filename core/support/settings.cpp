@@ -39,7 +39,7 @@ void SettingsReader::Entry::refuse(const std::string& accepted) const {
 }
 
 bool SettingsReader::Entry::flag(bool absent) const {
-  if (empty()) return absent;
+  if (!given) return absent;
   if (const auto* number = get<int64_t>(); number != nullptr && (*number == 0 || *number == 1)) {
     return *number == 1;
   }
@@ -48,7 +48,7 @@ bool SettingsReader::Entry::flag(bool absent) const {
 }
 
 int64_t SettingsReader::Entry::whole(int64_t absent, int64_t least, int64_t most) const {
-  if (empty()) return absent;
+  if (!given) return absent;
   const auto* number = get<int64_t>();
   if (number == nullptr || *number < least || *number > most) {
     refuse("an integer from " + std::to_string(least) + " to " + std::to_string(most));
@@ -57,7 +57,7 @@ int64_t SettingsReader::Entry::whole(int64_t absent, int64_t least, int64_t most
 }
 
 double SettingsReader::Entry::real(double absent, double least, double most) const {
-  if (empty()) return absent;
+  if (!given) return absent;
   double number = std::nan("");
   if (get<int64_t>() != nullptr) number = static_cast<double>(*get<int64_t>());
   if (get<double>() != nullptr) number = *get<double>();
@@ -68,7 +68,7 @@ double SettingsReader::Entry::real(double absent, double least, double most) con
 }
 
 size_t SettingsReader::Entry::choice(const std::vector<std::string>& words) const {
-  if (empty()) return 0;
+  if (!given) return 0;
   std::string accepted;
   for (size_t i = 0; i < words.size(); ++i) {
     if (is(words[i].c_str())) return i;
@@ -79,7 +79,9 @@ size_t SettingsReader::Entry::choice(const std::vector<std::string>& words) cons
 
 SettingsReader::Entry SettingsReader::take(const std::string& name) {
   auto node = unread_.extract(name);
-  return {.name = name, .value = node.empty() ? Setting() : std::move(node.mapped())};
+  return {.name = name,
+          .value = node.empty() ? Setting() : std::move(node.mapped()),
+          .given = !node.empty()};
 }
 
 void SettingsReader::refuse_unread() const {

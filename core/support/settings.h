@@ -26,6 +26,7 @@ class SettingsReader {
   struct Entry {
     std::string name;
     Setting value;
+    bool given = true;  // an option that is given must have a value, unless it is one for empty()
 
     bool empty() const { return std::holds_alternative<std::monostate>(value); }
     template <class T>

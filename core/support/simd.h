@@ -19,7 +19,8 @@
   WEALD_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
 #define WEALD_POP_TARGET WEALD_PRAGMA(clang attribute pop)
 #else
-#define WEALD_PUSH_TARGET(features) WEALD_PRAGMA(GCC push_options) WEALD_PRAGMA(GCC target(features))
+#define WEALD_PUSH_TARGET(features) \
+  WEALD_PRAGMA(GCC push_options) WEALD_PRAGMA(GCC target(features))
 #define WEALD_POP_TARGET WEALD_PRAGMA(GCC pop_options)
 #endif
 

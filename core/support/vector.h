@@ -100,7 +100,9 @@ WEALD_INLINE void store_for_scalars(T (&to)[kCount], V value) {
 }
 // Two vectors of 64-bit lanes make one of Words most cheaply if lane `lane` of vector `half`
 // stands for this lane of the Words.
-constexpr size_t word_lane(size_t half, size_t lane) { return (lane / 2 * 4) + (half * 2) + (lane % 2); }
+constexpr size_t word_lane(size_t half, size_t lane) {
+  return (lane / 2 * 4) + (half * 2) + (lane % 2);
+}
 template <class V>
 WEALD_INLINE V rounded(V value) {
   return (value + kRounder) - kRounder;
@@ -127,10 +129,12 @@ WEALD_INLINE Reals to_reals(HalfFloats value) { return _mm256_cvtps_pd(value); }
 // The low, or high, half of each 64-bit lane, in the order of word_lane.
 template <class V>
 WEALD_INLINE Words low_words(V a, V b) {
-  return as<Words>(__builtin_shufflevector(as<Floats>(a), as<Floats>(b), 0, 2, 8, 10, 4, 6, 12, 14));
+  return as<Words>(
+      __builtin_shufflevector(as<Floats>(a), as<Floats>(b), 0, 2, 8, 10, 4, 6, 12, 14));
 }
 WEALD_INLINE Words high_words(Reals a, Reals b) {
-  return as<Words>(__builtin_shufflevector(as<Floats>(a), as<Floats>(b), 1, 3, 9, 11, 5, 7, 13, 15));
+  return as<Words>(
+      __builtin_shufflevector(as<Floats>(a), as<Floats>(b), 1, 3, 9, 11, 5, 7, 13, 15));
 }
 WEALD_INLINE Longs widen(HalfInts value) {
   return as<Longs>(_mm256_cvtepi32_epi64(as<__m128i>(value)));
@@ -153,7 +157,8 @@ WEALD_INLINE void store_pairs(void* to, Reals first, Reals second) {
 }
 // Stores the low byte of each lane.
 WEALD_INLINE void store_low_bytes(uint8_t* to, Words value) {
-  const auto bytes = as<Words>(_mm256_shuffle_epi8(as<__m256i>(value), _mm256_set1_epi32(0x0c080400)));
+  const auto bytes =
+      as<Words>(_mm256_shuffle_epi8(as<__m256i>(value), _mm256_set1_epi32(0x0c080400)));
   store(to, __builtin_shufflevector(bytes, bytes, 0, 4));
 }
 // The lanes whose bits are set, moved to the front. The other lanes hold zero or copies.

@@ -45,7 +45,9 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         kept = {name: value for name, value in vars(self).items() if not name.endswith("_")}
         self.__dict__ = kept | attributes
 
-    def _to_settings(self, categorical: list[int] | None, classes: list[Array]) -> dict[str, Setting]:
+    def _to_settings(
+        self, categorical: list[int] | None, classes: list[Array]
+    ) -> dict[str, Setting]:
         parameters = self.get_params(deep=False)
         parameters["categorical_features"] = categorical
         parameters["random_state"] = _settings.seed(self.random_state)
@@ -63,9 +65,15 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
     def _from_model(cls, model: _core.Model, classes: list[Array]) -> Self:
         settings: dict[str, Any] = model.settings
         listed = settings.get("categorical_features")
-        settings["categorical_features"] = "from_dtype" if listed is None else model.categorical_columns
-        settings["class_weight"] = _settings.restore_class_weights(settings.get("class_weight"), classes)
-        estimator = cls(**{name: settings[name] for name in cls._get_param_names() if name in settings})
+        settings["categorical_features"] = (
+            "from_dtype" if listed is None else model.categorical_columns
+        )
+        settings["class_weight"] = _settings.restore_class_weights(
+            settings.get("class_weight"), classes
+        )
+        estimator = cls(
+            **{name: settings[name] for name in cls._get_param_names() if name in settings}
+        )
         estimator._adopt(estimator._fitted_attributes(model, classes))
         return estimator
 

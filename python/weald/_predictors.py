@@ -77,7 +77,7 @@ class Predictors:
         self._frame = frame
         self.rows, self.columns = frame.shape
         self._keys: list[Any] = frame.columns
-        if any(isinstance(key, str) for key in self._keys):
+        if self._keys != list(range(self.columns)):
             self.names = [str(key) for key in self._keys]
         if frame.implementation.is_pandas() and self.columns:
             first, *others = set(frame.to_native().dtypes)

@@ -91,7 +91,9 @@ def _check_discrete(positions: Array, classes: Array) -> None:
     if classes.dtype.kind != "f":
         return
     if np.isinf(classes).any():
-        raise ValueError(f"y contains infinity in row {np.isinf(np.append(classes, 0))[positions].argmax()}")
+        raise ValueError(
+            f"y contains infinity in row {np.isinf(np.append(classes, 0))[positions].argmax()}"
+        )
     if (fractions := classes[classes % 1 != 0]).size:
         raise ValueError(
             f"Unknown label type: y holds continuous values such as {fractions[0]}. Use a "

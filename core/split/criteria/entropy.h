@@ -90,7 +90,9 @@ class Entropy {
   class Bound {
    public:
     WEALD_INLINE explicit Bound(const NodeCells& cells)
-        : node_(cells), outputs_(static_cast<double>(cells.outputs)), unit_(EntropyTerms(cells).unit()) {}
+        : node_(cells),
+          outputs_(static_cast<double>(cells.outputs)),
+          unit_(EntropyTerms(cells).unit()) {}
 
     WEALD_INLINE Reals operator()(const Edge<Reals, kOne>& from, const Edge<Reals, kOne>& to,
                                   const PerChannel<Reals, kOne>& /*rises*/) const {
@@ -104,7 +106,8 @@ class Entropy {
         bound += larger(climb, Reals{});
       }
       const Reals floor = weight * (std::numbers::e / 8 * (1 - 0x1p-30));
-      const Reals curvature = (1 / larger(from.weight, floor)) + (1 / larger(node_.weight - to.weight, floor));
+      const Reals curvature =
+          (1 / larger(from.weight, floor)) + (1 / larger(node_.weight - to.weight, floor));
       return bound + (weight * weight * curvature * (outputs_ * unit_ / 8));
     }
 
@@ -121,7 +124,8 @@ class Entropy {
 
     WEALD_INLINE int64_t start() const {
       int64_t sum = 0;
-      for (size_t c = 0; c < node_.channels(); ++c) sum += f_.tabulated(static_cast<int64_t>(node_[c]));
+      for (size_t c = 0; c < node_.channels(); ++c)
+        sum += f_.tabulated(static_cast<int64_t>(node_[c]));
       return sum;
     }
     WEALD_INLINE int64_t step(int64_t before, int64_t after, size_t channel) const {

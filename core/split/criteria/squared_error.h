@@ -25,7 +25,8 @@ class SquaredError {
     const V right = node_.weight - edge.weight;
     V squares{};
     for (size_t c = 0; c < node_.channels(); ++c) {
-      const V d = edge.terms[c] = (edge.sums[c] * right) - ((node_[c] - edge.sums[c]) * edge.weight);
+      const V d = edge.terms[c] =
+          (edge.sums[c] * right) - ((node_[c] - edge.sums[c]) * edge.weight);
       squares = kOne ? d * d : squares + (d * d);
     }
     edge.gain = squares / (edge.weight * right);
@@ -35,8 +36,8 @@ class SquaredError {
     return gain / node_.weight * (kOne && cells_.classes ? 2 : 1);
   }
 
-  // Inside a bucket, D can climb from its first value, or fall to its last, by `rises` at most. That
-  // caps the length of D at some M, and L R is least at an end of the bucket. In the outermost
+  // Inside a bucket, D can climb from its first value, or fall to its last, by `rises` at most.
+  // That caps the length of D at some M, and L R is least at an end of the bucket. In the outermost
   // buckets, where L R is tiny, it helps that the length is also at most `reach` times L, or R.
   class Bound {
    public:
@@ -46,7 +47,8 @@ class SquaredError {
         const double farthest = larger(node_[c], (cells.top * node_.weight) - node_[c]);
         squares += farthest * farthest;
       }
-      if (cells.classes && !kOne) squares = 2.0 * static_cast<double>(cells.outputs) * node_.weight * node_.weight;
+      if (cells.classes && !kOne)
+        squares = 2.0 * static_cast<double>(cells.outputs) * node_.weight * node_.weight;
       error_ = cells.top * node_.weight * node_.weight * 0x1p-50;
       per_reach_ = 1 / (square_root(squares) + (error_ * static_cast<double>(node_.channels())));
     }
@@ -84,7 +86,8 @@ class SquaredError {
       return (after - before) * (after + before);
     }
     WEALD_INLINE Reals gain(Reals tally, Reals left, Reals overlap) const {
-      const Reals squares = ((weight_ * weight_) * tally) + (left * ((left * squares_) - ((2 * weight_) * overlap)));
+      const Reals squares =
+          ((weight_ * weight_) * tally) + (left * ((left * squares_) - ((2 * weight_) * overlap)));
       return squares / (left * (weight_ - left));
     }
 

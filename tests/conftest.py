@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+
+import weald
+
+INSTRUCTION_SETS = ["baseline", "avx2", "avx512"]
+
+
+@pytest.fixture(params=INSTRUCTION_SETS)
+def instruction_set(request, monkeypatch):
+    """Forces each instruction set in turn."""
+    monkeypatch.delenv("WEALD_SIMD", raising=False)
+    if request.param_index > INSTRUCTION_SETS.index(weald.instruction_set()):
+        pytest.skip(f"this CPU lacks {request.param}")
+    monkeypatch.setenv("WEALD_SIMD", request.param)
+    assert weald.instruction_set() == request.param
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Gives the bytes of a model's file."""
+
+    def read_back(model):
+        model.save(tmp_path / "saved.weald")
+        return (tmp_path / "saved.weald").read_bytes()
+
+    return read_back

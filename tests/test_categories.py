@@ -1,0 +1,99 @@
+"""Categories are matched by label, and have no limit."""
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import weald
+
+
+def tree(**parameters):
+    return weald.RandomForestRegressor(1, bootstrap=False, random_state=0, **parameters)
+
+
+def frame(levels):
+    return pd.DataFrame({"kind": levels})
+
+
+def test_a_level_scores_alike_alone_in_a_batch_and_recoded():
+    model = tree().fit(frame(["ash", "elm", "oak"] * 4), [1, 5, 9] * 4)
+    assert model.predict(frame(["oak"])).tolist() == [9]
+    recoded = pd.Categorical(["oak", "ash"], categories=["oak", "yew", "elm", "ash"])
+    assert model.predict(frame(recoded)).tolist() == [9, 1]
+
+
+@pytest.mark.parametrize(("light", "heavy"), ["pq", "qp"])
+@pytest.mark.parametrize("heavy_value", [-10, 10])
+def test_unseen_and_missing_levels_follow_the_heavier_child(light, heavy, heavy_value):
+    model = tree().fit(frame([light] * 2 + [heavy] * 3), [0] * 2 + [heavy_value] * 3)
+    assert model.predict(frame(["r", None] * 10)).tolist() == [heavy_value] * 20
+
+
+def test_a_known_level_that_never_reached_a_node_follows_its_heavier_child():
+    x = pd.DataFrame({"side": [0, 0, 0, 0, 1, 1, 1], "kind": list("aabcabb")})
+    model = tree().fit(x, [0, 0, 0, 0, 100, 110, 110])
+    assert model.predict(pd.DataFrame({"side": [1], "kind": ["c"]})).tolist() == [110]
+
+
+def test_renaming_levels_changes_no_prediction(random):
+    codes, y = random.integers(30, size=(300, 1)), random.integers(4, size=300)
+    names = random.permutation([f"level {i}" for i in range(30)])
+    forest = weald.RandomForestClassifier(10, random_state=0, categorical_features=[0])
+    expected = forest.fit(codes, y).predict_proba(codes)
+    np.testing.assert_array_equal(forest.fit(names[codes], y).predict_proba(names[codes]), expected)
+
+
+@pytest.mark.parametrize("levels", [70, 255, 256, 257, 70_000])
+@pytest.mark.parametrize("classes", [2, 5])
+def test_any_number_of_levels_is_learned(random, instruction_set, levels, classes):
+    codes = random.permutation(np.arange(2 * levels) % levels)
+    y = random.integers(classes, size=levels)[codes]
+    y[codes == 3] = classes
+    x = frame(pd.Categorical(np.where(codes == 5, np.nan, codes)))
+    model = weald.RandomForestClassifier(2, bootstrap=False).fit(x, y)
+    np.testing.assert_array_equal(model.predict(x), y)
+
+
+@pytest.mark.parametrize("listed", [["kind"], [1], [False, True], np.array([1])])
+def test_numeric_columns_can_be_declared_categorical(listed):
+    x = pd.DataFrame({"flat": 0.0, "kind": [1, 2, 3] * 3})
+    model = tree(categorical_features=listed, max_depth=1).fit(x, [0, 9, 0] * 3)
+    for scored in (x, x.astype(float), x.astype({"kind": str}), x.to_numpy(), pl.from_pandas(x)):
+        assert model.predict(scored).tolist() == [0, 9, 0] * 3
+
+
+def test_large_identifiers_stay_distinct():
+    x = np.array([[2**62], [2**62 + 1]])
+    assert tree(categorical_features=[0]).fit(x, [1, 2]).predict(x).tolist() == [1, 2]
+
+
+def test_an_object_column_of_numbers_is_numeric():
+    model = tree().fit(frame(pd.Series([1, 2.5, None, 4], dtype=object)), [0, 0, 0, 1])
+    assert model.tree_table(0)["threshold"][0] == 3.25
+
+
+@pytest.mark.parametrize(
+    ("listed", "message"),
+    [
+        (["knid"], "'knid'"),
+        ([4], "column 4, but X has 1"),
+        ([-1], "column -1"),
+        ([True, False], "mask of 2"),
+        ("kind", "categorical_features must be"),
+        ([0.5], "categorical_features must be"),
+        (None, "'kind' is numeric.*'ash'"),
+    ],
+)
+def test_a_bad_declaration_names_the_cause(listed, message):
+    with pytest.raises(ValueError, match=message):
+        tree(categorical_features=listed).fit(frame(["ash", "elm"]), [1, 2])
+
+
+def test_default_smoothing_resists_a_predictor_with_many_levels(random):
+    x = frame(pd.Categorical(random.integers(500, size=6000))).assign(size=random.normal(size=6000))
+    y = np.sin(3 * x["size"]) + random.normal(size=500)[x["kind"].cat.codes] / 2
+    y += random.normal(size=6000) / 2
+    forest = weald.RandomForestRegressor(50, oob_score=True, random_state=0)
+    smoothed = forest.fit(x, y).oob_score_
+    assert smoothed > forest.set_params(category_smoothing=0).fit(x, y).oob_score_ + 0.02
