@@ -20,13 +20,13 @@ lint: $(INSTALLED) .venv/group-lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/clang-format --dry-run --Werror $(CPP)
+	@echo clang-format && $(BIN)/clang-format --dry-run --Werror $(CPP)
 	$(BIN)/run-clang-tidy.py -quiet -hide-progress -clang-tidy-binary $(BIN)/clang-tidy -p build '/(core|bindings)/'
 
 format: .venv/group-lint
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
-	$(BIN)/clang-format -i $(CPP)
+	@$(BIN)/clang-format -i $(CPP)
 
 # make benchmark DATA=folder [ARGS="--workload casp"]
 benchmark: $(INSTALLED) .venv/group-peers

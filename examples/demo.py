@@ -19,9 +19,8 @@ def main() -> None:
         start = time.perf_counter()
         forest.fit(x, y)
         seconds = time.perf_counter() - start
-        print(
-            f"  {name:13} held-out accuracy {forest.score(x_test, y_test):.3f}, fit in {seconds:.3f} s"
-        )
+        accuracy = forest.score(x_test, y_test)
+        print(f"  {name:13} held-out accuracy {accuracy:.3f}, fit in {seconds:.3f} s")
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ random = np.random.default_rng(0)
 x, y = random.normal(size=(5000, 5)), random.normal(size=5000)
 
 def status(field):
-    return int(next(line for line in open("/proc/self/status") if line.startswith(field)).split()[1])
+    return int(open("/proc/self/status").read().split(field + ":")[1].split()[0])
 """
 
 
@@ -82,7 +82,8 @@ def test_no_openmp_runtime_is_linked():
 def test_threads_follow_the_allowance_and_none_lingers(setup, n_jobs, environment, workers):
     script = f"""
         {setup}
-        fit = threading.Thread(target=weald.RandomForestRegressor(150, n_jobs={n_jobs}).fit, args=(x, y))
+        model = weald.RandomForestRegressor(150, n_jobs={n_jobs})
+        fit = threading.Thread(target=model.fit, args=(x, y))
         idle, seen = status("Threads"), []
         fit.start()
         while fit.is_alive():

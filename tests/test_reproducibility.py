@@ -12,8 +12,6 @@ import weald
 from problems import random_problem
 from reference import randomness
 
-HASHES = ["dfc6425daa5...5ac4ca0e7959"]
-
 
 def outputs(model, x):
     predict = getattr(model, "predict_proba", model.predict)
@@ -37,7 +35,7 @@ def test_threads_and_instruction_sets_change_no_byte(seed, instruction_set, save
     assert results == {(saved(model), outputs(model, problem.x).tobytes())}
 
 
-def test_forests_match_stored_hashes(saved):
+def test_forests_match_stored_hashes(instruction_set):
     """The data is integer arithmetic, so these hold on every platform. A change breaks seeds."""
     words = np.array([randomness.mix(i) % 1000 for i in range(2000 * 6)]).reshape(-1, 6)
     x = np.where(words % 37 == 0, np.nan, words // [1, 1, 7, 100, 30, 250])
@@ -49,7 +47,7 @@ def test_forests_match_stored_hashes(saved):
         weald.RandomForestClassifier(criterion="entropy", **shared).fit(x, y // 300),
     ]
     hashes = [hashlib.sha256(outputs(model, x).tobytes()).hexdigest()[:16] for model in models]
-    assert hashes == HASHES
+    assert hashes == ["dfc6425daa56e8c8", "292e397c53c8205e", "a6275ac4ca0e7959"]
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -56,7 +56,7 @@ inline constexpr size_t kBriefWork = 1 << 18;
 template <class Work>
 auto run(Threads threads, size_t steps, const Work& work, nb::handle on_progress = nb::none()) {
   Job job(threads);
-  std::optional<std::invoke_result_t<Work, Job&>> result;
+  std::invoke_result_t<Work, Job&> result;
   const auto tick = [&] {
     const nb::gil_scoped_acquire held;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
@@ -65,13 +65,13 @@ auto run(Threads threads, size_t steps, const Work& work, nb::handle on_progress
   {
     const nb::gil_scoped_release released;
     if (steps < kBriefWork) {
-      result.emplace(work(job));
+      result = work(job);
     } else {
-      job.supervise([&] { result.emplace(work(job)); }, tick);
+      job.supervise([&] { result = work(job); }, tick);
     }
   }
   if (!on_progress.is_none()) on_progress(job.progress());
-  return std::move(*result);
+  return result;
 }
 
 }  // namespace weald::python

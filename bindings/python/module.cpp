@@ -60,6 +60,7 @@ void bind_description(nb::class_<Model>& model) {
       .def_prop_ro("categorical_columns",
                    [](const Model& self) {
                      std::vector<size_t> columns;
+                     columns.reserve(self.schema.categories.size());
                      for (const auto& [column, levels] : self.schema.categories)
                        columns.push_back(column);
                      return columns;

@@ -53,7 +53,7 @@ std::optional<WholeRange<T>> whole_range(std::span<const T> values) {
       least = smaller(value, least);
       most = larger(value, most);
       fraction = larger(larger(rest, -rest), fraction);
-      missing |= value != value;  // NOLINT(misc-redundant-expression)
+      missing |= is_nan(value);
     }
     if (largest(fraction) > 0) return std::nullopt;
   }

@@ -85,8 +85,7 @@ class RowWalker {
                   ? unlisted(at, word, thresholds, values)
                   : right;
     }
-    const Words missing = low_words(values[0] != values[0],
-                                    values[1] != values[1]);  // NOLINT(misc-redundant-expression)
+    const Words missing = low_words(is_nan(values[0]), is_nan(values[1]));
     const Words side =
         ((right & ~missing) | (missing & (word / uint32_t{Split::kMissingGoesRight}))) & 1;
     const auto is_leaf = (word & (side + 1)) != 0;

@@ -4,7 +4,8 @@
 #include "split/criteria/entropy.h"
 #include "split/criteria/squared_error.h"
 
-WEALD_KERNELS_BEGIN
+namespace weald {
+inline namespace WEALD_INSTRUCTION_SET {
 
 template <template <bool> class... Each>
 struct CriterionList {};
@@ -12,4 +13,5 @@ struct CriterionList {};
 // The first that serves a task is its default.
 using Criteria = CriterionList<SquaredError, Entropy>;
 
-WEALD_KERNELS_END
+}  // namespace WEALD_INSTRUCTION_SET
+}  // namespace weald

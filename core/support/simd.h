@@ -26,18 +26,19 @@
 
 // clang-format off
 #if defined(WEALD_AVX512)
-#define WEALD_KERNELS_BEGIN \
-  WEALD_PUSH_TARGET("avx2,bmi,bmi2,popcnt,avx512f,avx512vl,avx512bw,avx512dq") \
-  namespace weald { inline namespace avx512 {
-#define WEALD_KERNELS_END } } WEALD_POP_TARGET
+#define WEALD_INSTRUCTION_SET avx512
+#define WEALD_TARGET WEALD_PUSH_TARGET("avx2,bmi,bmi2,popcnt,avx512f,avx512vl,avx512bw,avx512dq")
 #elif defined(WEALD_AVX2)
-#define WEALD_KERNELS_BEGIN \
-  WEALD_PUSH_TARGET("avx2,bmi,bmi2,popcnt") namespace weald { inline namespace avx2 {
-#define WEALD_KERNELS_END } } WEALD_POP_TARGET
+#define WEALD_INSTRUCTION_SET avx2
+#define WEALD_TARGET WEALD_PUSH_TARGET("avx2,bmi,bmi2,popcnt")
 #else
-#define WEALD_KERNELS_BEGIN namespace weald { inline namespace baseline {
-#define WEALD_KERNELS_END } }
+#define WEALD_INSTRUCTION_SET baseline
+#define WEALD_TARGET
+#undef WEALD_POP_TARGET
+#define WEALD_POP_TARGET
 #endif
+#define WEALD_KERNELS_BEGIN WEALD_TARGET namespace weald { inline namespace WEALD_INSTRUCTION_SET {
+#define WEALD_KERNELS_END } } WEALD_POP_TARGET
 // clang-format on
 
 #define WEALD_INLINE [[gnu::always_inline]] inline

@@ -84,6 +84,10 @@ WEALD_INLINE V smaller(V a, V b) {
   return a < b ? a : b;
 }
 WEALD_INLINE Reals keep(Reals value, Longs mask) { return as<Reals>(as<Longs>(value) & mask); }
+template <class V>
+WEALD_INLINE auto is_nan(V value) {
+  return value != value;  // NOLINT(misc-redundant-expression)
+}
 // NaN where `mask` is set.
 WEALD_INLINE Reals spoil(Reals value, Longs mask) { return as<Reals>(as<Longs>(value) | mask); }
 // For integers in [0, 2^52).
@@ -139,9 +143,13 @@ WEALD_INLINE Words high_words(Reals a, Reals b) {
 WEALD_INLINE Longs widen(HalfInts value) {
   return as<Longs>(_mm256_cvtepi32_epi64(as<__m128i>(value)));
 }
-WEALD_INLINE uint32_t mask_bits(Longs mask) { return _mm256_movemask_pd(as<__m256d>(mask)); }
-WEALD_INLINE uint32_t mask_bits(Ints mask) { return _mm256_movemask_ps(as<__m256>(mask)); }
-WEALD_INLINE uint32_t mask_bits(Bytes mask) { return _mm256_movemask_epi8(as<__m256i>(mask)); }
+// A bit for each lane of a comparison's result.
+template <class V>
+WEALD_INLINE uint32_t mask_bits(V mask) {
+  if constexpr (sizeof mask[0] == 8) return _mm256_movemask_pd(as<__m256d>(mask));
+  if constexpr (sizeof mask[0] == 4) return _mm256_movemask_ps(as<__m256>(mask));
+  return _mm256_movemask_epi8(as<__m256i>(mask));
+}
 // Lanes 0 and 2, or 1 and 3, of each argument, taken in turn.
 WEALD_INLINE Reals even_lanes(Reals a, Reals b) { return _mm256_unpacklo_pd(a, b); }
 WEALD_INLINE Reals odd_lanes(Reals a, Reals b) { return _mm256_unpackhi_pd(a, b); }
@@ -206,18 +214,18 @@ WEALD_INLINE Words high_words(Reals a, Reals b) {
   return __builtin_shufflevector(as<Words>(a), as<Words>(b), 1, 3, 5, 7);
 }
 WEALD_INLINE Longs widen(HalfInts value) { return __builtin_convertvector(value, Longs); }
-#ifdef __x86_64__
-WEALD_INLINE uint32_t mask_bits(Longs mask) { return _mm_movemask_pd(as<__m128d>(mask)); }
-WEALD_INLINE uint32_t mask_bits(Ints mask) { return _mm_movemask_ps(as<__m128>(mask)); }
-WEALD_INLINE uint32_t mask_bits(Bytes mask) { return _mm_movemask_epi8(as<__m128i>(mask)); }
-#else
 template <class V>
 WEALD_INLINE uint32_t mask_bits(V mask) {
+#ifdef __x86_64__
+  if constexpr (sizeof mask[0] == 8) return _mm_movemask_pd(as<__m128d>(mask));
+  if constexpr (sizeof mask[0] == 4) return _mm_movemask_ps(as<__m128>(mask));
+  return _mm_movemask_epi8(as<__m128i>(mask));
+#else
   uint32_t bits = 0;
   for (size_t i = 0; i < sizeof mask / sizeof mask[0]; ++i) bits |= uint32_t{mask[i] != 0} << i;
   return bits;
-}
 #endif
+}
 WEALD_INLINE Reals even_lanes(Reals a, Reals b) { return Reals{a[0], b[0]}; }
 WEALD_INLINE Reals odd_lanes(Reals a, Reals b) { return Reals{a[1], b[1]}; }
 template <class At>

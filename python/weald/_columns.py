@@ -48,7 +48,7 @@ def readable(values: Array, name: str) -> Array:
     if kind not in "biuf":
         raise unsupported(name, values.dtype, is_time=kind in "mM")
     if isinstance(values, np.ma.MaskedArray):
-        return np.asarray(values.astype(np.float64).filled(np.nan))
+        return np.where(np.ma.getmaskarray(values), np.nan, readable(values.data, name))
     if kind == "f" and values.itemsize not in (4, 8):
         return values.astype(np.float32 if values.itemsize < 4 else np.float64)
     if not values.dtype.isnative or any(step % values.itemsize for step in values.strides):

@@ -25,7 +25,7 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
 
     def _store_parameters(self, arguments: dict[str, Any]) -> None:
         """Takes a constructor's `locals()`."""
-        vars(self).update({name: value for name, value in arguments.items() if name != "self"})
+        self.__dict__.update({name: value for name, value in arguments.items() if name != "self"})
 
     def _encode_target(self, y: Data) -> tuple[_core.Table, list[Array]]:
         """y for the core, and each output's classes."""

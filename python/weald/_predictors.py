@@ -77,7 +77,7 @@ class Predictors:
         self._frame = frame
         self.rows, self.columns = frame.shape
         self._keys: list[Any] = frame.columns
-        if self._keys != list(range(self.columns)):
+        if any(key != position for position, key in enumerate(self._keys)):
             self.names = [str(key) for key in self._keys]
         if frame.implementation.is_pandas() and self.columns:
             first, *others = set(frame.to_native().dtypes)
@@ -101,7 +101,7 @@ class Predictors:
         if isinstance(categorical, str) and categorical == "from_dtype":
             return None
         given = np.asarray([] if categorical is None else categorical, dtype=object)
-        items = given.tolist() if given.ndim == 1 else [None]
+        items: list[Any] = given.tolist() if given.ndim == 1 else [None]
         if items and all(isinstance(item, bool | np.bool_) for item in items):
             if len(items) != self.columns:
                 raise ValueError(

@@ -50,7 +50,7 @@ def class_weights(class_weight: ClassWeight, classes: list[Array]) -> object:
     """Weights by label become one list, in the order of the classes."""
     if class_weight is None or isinstance(class_weight, str):
         return class_weight
-    by_output = class_weight if isinstance(class_weight, list | tuple) else [class_weight]
+    by_output: Any = class_weight if isinstance(class_weight, list | tuple) else [class_weight]
     if len(by_output) != len(classes) or not all(isinstance(one, Mapping) for one in by_output):
         raise ValueError(
             "class_weight must be 'balanced', 'balanced_subsample', or a dict for each of the "

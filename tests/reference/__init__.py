@@ -1,1 +1,1 @@
-"""A slow, obvious tree learner, written from docs/architecture.md. Every fast path must equal it."""
+"""A slow, obvious tree learner. Every fast path must equal it."""

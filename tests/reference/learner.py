@@ -28,7 +28,7 @@ def threshold_between(lower, upper):
 
 
 def number_levels(column):
-    """Levels by first appearance, and missing after them; and the bits that the engine gives them."""
+    """Levels by first appearance, then missing; and how many bits of a sort key they take."""
     labels = list(dict.fromkeys(column[~np.isnan(column)]))
     last, shift = max(len(labels), 1) - 1, 0
     while last >> shift > 254:
