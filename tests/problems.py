@@ -14,9 +14,10 @@ class Problem:
     sample_weight: np.ndarray | None
     classifies: bool
     parameters: dict
+    family: str = "RandomForest"
 
     def fit(self, **overrides):
-        kind = weald.RandomForestClassifier if self.classifies else weald.RandomForestRegressor
+        kind = getattr(weald, self.family + ("Classifier" if self.classifies else "Regressor"))
         return kind(**self.parameters | overrides).fit(self.x, self.y, self.sample_weight)
 
 
@@ -104,3 +105,38 @@ def random_problem(seed, rows=None):
     }
     weights = _weights(random, rows) if not bootstrap and random.random() < 0.6 else None
     return Problem(x, y[:, 0] if y.shape[1] == 1 else y, weights, classifies, parameters)
+
+
+def _growth_options(random, problem):
+    columns = problem.x.shape[1]
+    options = {
+        "max_leaf_nodes": pick(random, None, None, None, 2, 9, 60),
+        "ccp_alpha": pick(random, 0, 0, 0, 0.002),
+        "min_gain_ratio": pick(random, 0, 0, 0, 0.05),
+        "max_bins": pick(random, None, None, None, 2, 20),
+        "feature_weights": pick(random, None, None, None, random.random(columns)),
+    }
+    if random.random() < 0.15:
+        options |= {"feature_probability": 0.5, "max_features": None}
+    is_ordered = problem.y.ndim == 1 and (not problem.classifies or len(set(problem.y)) == 2)
+    if is_ordered and random.random() < 0.4:
+        options["monotonic_cst"] = random.integers(-1, 2, columns)
+        options["monotonic_cst"][problem.parameters["categorical_features"]] = 0
+    return options
+
+
+def problem_with_every_option(seed, rows=None):
+    """These options are beyond the reference learner, so the searches check each other."""
+    random = np.random.default_rng([seed, 1])
+    problem = random_problem(seed, rows)
+    problem.x[random.random(problem.x.shape) < pick(random, 0, 0.7, 0.97)] = 0
+    problem.family = pick(random, "RandomForest", "RandomForest", "ExtraTrees")
+    problem.parameters |= _growth_options(random, problem) | {"keep_leaves": True}
+    problem.parameters["max_depth"] = pick(random, None, None, 6)
+    if not problem.classifies:
+        criterion = pick(random, "squared_error", "absolute_error", "poisson")
+        if criterion == "poisson":
+            problem.y = np.maximum(problem.y, 0)
+            problem.y[0] += problem.y.max() == 0
+        problem.parameters["criterion"] = criterion
+    return problem

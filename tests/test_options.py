@@ -32,6 +32,17 @@ def data(random):
         "class_weight": ["even", {0: -1}, {0: np.nan}, {7: 1}, {0: "x"}, [{0: 1}, {0: 1}], 3],
         "max_samples": [0, 0.0, -1.0, 1e30, "half"],
         "category_smoothing": [-1, np.nan, {}],
+        "max_leaf_nodes": [1, 2.5],
+        "ccp_alpha": [-1, None],
+        "monotonic_cst": [[1], [0, 2, 0], 1, [1, 0, 0]],
+        "feature_probability": [0, 1.5],
+        "feature_weights": [[1, 1], [0, 0, 0], [1, -1, 1], [1, np.nan, 1]],
+        "min_gain_ratio": [-1],
+        "split_quantile": [-0.1, 2, [0.5]],
+        "max_bins": [1, 0.5],
+        "keep_leaves": ["yes"],
+        "search": ["fast"],
+        "sampler": [3, lambda tree, rows: [], lambda tree, rows: [rows], lambda tree, rows: "all"],
     }.items(),
 )
 def test_an_option_out_of_range_is_named(data, name, values):

@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import chisquare
 
 import weald
-from problems import random_problem
+from problems import problem_with_every_option, random_problem
 from reference import randomness
 
 
@@ -20,12 +20,13 @@ def outputs(model, x):
 
 
 def large_problem(seed):
-    problem = random_problem(seed, rows=[300, 3000, 12_000][seed % 3])
-    problem.parameters |= {"n_estimators": 8, "max_depth": None, "min_samples_leaf": 1 + seed % 2}
+    make = problem_with_every_option if seed >= 20 else random_problem
+    problem = make(seed, rows=[300, 3000, 12_000][seed % 3])
+    problem.parameters |= {"n_estimators": 3, "max_depth": None, "min_samples_leaf": 1 + seed % 2}
     return problem
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(45))
 def test_threads_and_instruction_sets_change_no_byte(seed, instruction_set, saved, monkeypatch):
     problem = large_problem(seed)
     models = [problem.fit(n_jobs=threads) for threads in (1, 2, 7)]

@@ -9,20 +9,20 @@ import pandas as pd
 import pytest
 
 import weald
-from problems import random_problem
+from problems import problem_with_every_option
 from reference.randomness import GAMMA, mix
 
 
 @pytest.fixture
 def small(random):
     x = pd.DataFrame({"size": random.normal(size=12), "kind": list("abc") * 4})
-    model = weald.RandomForestClassifier(2, max_depth=2, random_state=0)
+    model = weald.RandomForestClassifier(2, max_depth=2, keep_leaves=True, random_state=0)
     return model.fit(x, list("pqqr") * 3, random.random(12)), x
 
 
 @pytest.mark.parametrize("seed", range(40))
 def test_a_model_survives_a_file_a_pickle_and_a_copy(seed, saved, tmp_path):
-    problem = random_problem(seed)
+    problem = problem_with_every_option(seed)
     model = problem.fit()
     model.save(str(tmp_path / "modèle"))
     for other in (
@@ -31,7 +31,7 @@ def test_a_model_survives_a_file_a_pickle_and_a_copy(seed, saved, tmp_path):
         copy.deepcopy(model),
     ):
         assert type(other) is type(model)
-        assert other.get_params() == model.get_params()
+        np.testing.assert_equal(other.get_params(), model.get_params())
         assert saved(other) == saved(model)
         np.testing.assert_array_equal(other.predict(problem.x), model.predict(problem.x))
 
@@ -83,6 +83,7 @@ def test_lengths_and_indices_are_checked_even_under_a_good_checksum(small, saved
                 loaded = weald.load(tmp_path / "bad")
                 assert len(loaded.apply(pd.concat([x, x]))) == 24
                 assert len(loaded.predict(x[:1])) == 1
+                assert loaded.forest_weights(x).shape[0] == len(loaded.shap_values(x)) == 12
                 assert len(loaded.tree_table(1)["left"]) % 2 == 1
             except ValueError:
                 refused += 1

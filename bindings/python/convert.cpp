@@ -23,6 +23,10 @@ ValueType type_of(nb::dlpack::dtype dtype) {
   refuse("the core reads only float32, float64, integer and boolean arrays");
 }
 
+ColumnView first_column(const HostArray& array) {
+  return {.data = static_cast<const char*>(array.data()), .stride = array.stride(0) * static_cast<ptrdiff_t>(array.itemsize()), .type = type_of(array.dtype()), .labels = nullptr};
+}
+
 }  // namespace
 
 void HostTable::add(const HostArray& array, std::optional<Labels> labels) {
@@ -30,20 +34,36 @@ void HostTable::add(const HostArray& array, std::optional<Labels> labels) {
     refuse("every column must have ", table.rows, " values");
   }
   const size_t columns = array.ndim() == 1 ? 1 : array.shape(1);
-  if (table.columns.size() + columns > kMostColumns)
-    refuse("X has more than ", kMostColumns, " columns, which is the limit");
-  const auto bytes = static_cast<ptrdiff_t>(array.itemsize());
-  ColumnView column{
-      .data = static_cast<const char*>(array.data()),
-      .stride = array.stride(0) * bytes,
-      .type = type_of(array.dtype()),
-      .labels = labels ? std::make_shared<const Labels>(std::move(*labels)) : nullptr};
+  check_size(0, table.columns.size() + columns);
+  ColumnView column = first_column(array);
+  if (labels) column.labels = std::make_shared<const Labels>(std::move(*labels));
   if (columns > 1) table.columns.reserve(table.columns.size() + columns);
   for (size_t i = 0; i < columns; ++i) {
-    if (i > 0) column.data += array.stride(1) * bytes;
+    if (i > 0) column.data += array.stride(1) * static_cast<ptrdiff_t>(array.itemsize());
     table.columns.push_back(column);
   }
   arrays.push_back(array);
+}
+
+void HostTable::set_sparse(size_t columns, bool by_column, const HostArray& starts, const HostArray& indices, const HostArray& values) {
+  if (starts.ndim() != 1 || indices.ndim() != 1 || values.ndim() != 1 || starts.size() != (by_column ? columns : table.rows) + 1) {
+    refuse("the arrays of the sparse matrix X do not fit its shape");
+  }
+  const nb::gil_scoped_release released;
+  table.sparse = std::make_shared<const SparseRows>(table.rows, columns, by_column, first_column(starts), first_column(indices), first_column(values), std::min(indices.size(), values.size()));
+}
+
+void bind_table(nb::module_& module) {
+  nb::class_<HostTable>(module, "Table")
+      .def(
+          "__init__",
+          [](HostTable* self, size_t rows, Labels names) {
+            new (self) HostTable{.table = {.rows = rows, .columns = {}, .names = std::move(names)},
+                                 .arrays = {}};
+          },
+          "rows"_a, "names"_a)
+      .def("add", &HostTable::add, "values"_a, "labels"_a = nb::none())
+      .def("set_sparse", &HostTable::set_sparse);
 }
 
 }  // namespace weald::python

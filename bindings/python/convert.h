@@ -16,11 +16,13 @@
 #include <vector>
 
 #include "frame/table.h"
+#include "model/model.h"
 #include "support/job.h"
 
 namespace weald::python {
 
 namespace nb = nanobind;
+using namespace nb::literals;
 
 using Threads = std::optional<long long>;
 using HostArray = nb::ndarray<nb::ro, nb::device::cpu>;
@@ -29,6 +31,8 @@ using HostArray = nb::ndarray<nb::ro, nb::device::cpu>;
 struct HostTable {
   // Appends a vector as one column, or a matrix as several.
   void add(const HostArray& array, std::optional<Labels> labels);
+  // Makes it a copy of a compressed sparse matrix.
+  void set_sparse(size_t columns, bool by_column, const HostArray& starts, const HostArray& indices, const HostArray& values);
 
   Table table;
   std::vector<HostArray> arrays;
@@ -73,5 +77,14 @@ auto run(Threads threads, size_t steps, const Work& work, nb::handle on_progress
   if (!on_progress.is_none()) on_progress(job.progress());
   return result;
 }
+
+void bind_table(nb::module_& module);
+void bind_frame(nb::module_& module);
+void bind_training(nb::module_& module);
+void bind_description(nb::class_<Model>& model);
+void bind_prediction(nb::class_<Model>& model);
+void bind_uncertainty(nb::class_<Model>& model);
+void bind_explanation(nb::class_<Model>& model);
+void bind_storage(nb::module_& module, nb::class_<Model>& model);
 
 }  // namespace weald::python

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
+#include "forest/leaf_blocks.h"
+#include "forest/row_error.h"
 #include "forest/score.h"
 #include "model/predict.h"
 #include "support/error.h"
@@ -13,30 +16,43 @@ namespace {
 
 constexpr size_t kMaskBytes = size_t{32} << 20;  // for the trees that are visited together
 
-// Calls use(i, counts) with the bag of each members[i], from several threads.
-void redraw_bags(std::span<const Member> members, Job& job,
-                 const std::function<void(size_t, const std::vector<uint32_t>&)>& use) {
+}  // namespace
+
+void redraw_bags(std::span<const Member> members, Job& job, const std::function<void(size_t, const std::vector<uint32_t>&)>& use) {
+  std::map<const BagPlan*, Bagger> baggers;
+  for (const Member& member : members) baggers.try_emplace(member.plan.get(), *member.plan);
   std::vector<std::vector<uint32_t>> counts(job.workers(members.size()));
-  for (size_t first = 0, end = 0; first < members.size(); first = end) {
-    while (end < members.size() && members[end].plan == members[first].plan) ++end;
-    const Bagger bagger(*members[first].plan);
-    job.parallel_for(end - first, [&](size_t task, size_t worker) {
-      const Member& member = members[first + task];
-      bagger.draw(RandomKey::of_tree(member.seed, member.index), counts[worker], job);
-      use(first + task, counts[worker]);
-    });
+  job.parallel_for(members.size(), [&](size_t i, size_t worker) {
+    baggers.at(members[i].plan.get()).draw(RandomKey::of_tree(members[i].seed, members[i].index), counts[worker], job);
+    use(i, counts[worker]);
+  });
+}
+
+void check_bags_match(const Model& model, size_t rows) {
+  if (model.training_sets.size() > 1) refuse("out-of-bag results need one set of training rows, but the trees were fitted on several");
+  if (model.training_sets[0]->rows != rows) {
+    refuse("out-of-bag results need the training rows: X has ", rows, " rows, but the trees were fitted on ", model.training_sets[0]->rows);
+  }
+  if (std::ranges::all_of(model.members, [](const Member& member) { return member.plan->draws == 0; })) {
+    refuse("out-of-bag results need trees that were fitted with bootstrap on");
   }
 }
 
-}  // namespace
-
-void check_bags_match(const Model& model, size_t rows) {
-  for (const Member& member : model.members) {
-    if (member.plan->rows != rows) {
-      refuse("out-of-bag results need the training rows: X has ", rows,
-             " rows, but trees were fitted on ", member.plan->rows);
-    }
+void check_training_rows(const Model& model, const Target& target) {
+  check_bags_match(model, target.rows);
+  if (target.outputs != model.outputs || target.fingerprint() != model.training_sets[0]->fingerprint) {
+    refuse("out-of-bag results need the training rows, in the same order, but y differs from what the trees were fitted on");
   }
+}
+
+RowMasks bag_masks(const Model& model, std::span<const Member> members, size_t rows, Job& job) {
+  check_bags_match(model, rows);
+  RowMasks masks(members.size());
+  redraw_bags(members, job, [&](size_t i, const std::vector<uint32_t>& counts) {
+    masks[i].resize((rows + 63) / 64);
+    for (size_t row = 0; row < rows; ++row) masks[i][row / 64] |= static_cast<uint64_t>(counts[row] > 0) << (row % 64);
+  });
+  return masks;
 }
 
 std::vector<std::vector<int64_t>> drawn_rows(const Model& model, Job& job) {
@@ -48,25 +64,38 @@ std::vector<std::vector<int64_t>> drawn_rows(const Model& model, Job& job) {
   return rows;
 }
 
-void visit_out_of_bag(const Model& model, const RowSource& source, Job& job,
-                      const std::function<void(const Arrivals&)>& visit) {
-  check_bags_match(model, source.rows());
-  const size_t words = (source.rows() + 63) / 64;
-  const size_t together = std::max<size_t>(16, kMaskBytes / 8 / words);
-  for (size_t first = 0; first < model.members.size(); first += together) {
-    const auto members =
-        std::span(model.members).subspan(first, std::min(together, model.members.size() - first));
-    RowMasks bagged(members.size());
-    redraw_bags(members, job, [&](size_t i, const std::vector<uint32_t>& counts) {
-      bagged[i].resize(words);
-      for (size_t row = 0; row < counts.size(); ++row)
-        bagged[i][row / 64] |= static_cast<uint64_t>(counts[row] > 0) << (row % 64);
-    });
-    visit_leaves(model, members, source, bagged, job, [&](Arrivals arrivals) {
-      arrivals.member += first;
-      visit(arrivals);
-    });
+std::vector<double> out_of_bag_curve(const Model& model, const Table& x, const Target& target, Job& job) {
+  check_training_rows(model, target);
+  const RowSource source(model.schema, x);
+  const size_t trees = model.members.size();
+  const size_t width = model.outputs.width();
+  struct Point {
+    double error = 0;
+    double rows = 0;
+  };
+  std::vector<std::vector<Point>> by_block(count_leaf_blocks(model, source));
+  for_each_leaf_block(model, source, bag_masks(model, model.members, x.rows, job), job, [&](const LeafBlock& block) {
+    std::vector<double> sums(block.rows * width);
+    std::vector<double> votes(block.rows);
+    std::vector<double> errors(block.rows);
+    for (size_t tree = 0; tree < trees; ++tree) {
+      Point& point = by_block[block.number].emplace_back();
+      for (size_t row = 0; row < block.rows; ++row) {
+        if (block.leaf(tree, row) != kNoLeaf) {
+          add_leaf_value(model, *model.members[tree].tree, block.leaf(tree, row), 1, &sums[row * width]);
+          errors[row] = row_error(target, block.first + row, &sums[row * width], 1 / ++votes[row]);
+        }
+        point = {.error = point.error + errors[row], .rows = point.rows + std::min(votes[row], 1.0)};
+      }
+    }
+  });
+  std::vector<double> curve(trees);
+  for (size_t tree = 0; tree < trees; ++tree) {
+    Point sum;
+    for (const auto& points : by_block) sum = {.error = sum.error + points[tree].error, .rows = sum.rows + points[tree].rows};
+    curve[tree] = sum.rows > 0 ? sum.error / sum.rows : std::numeric_limits<double>::quiet_NaN();
   }
+  return curve;
 }
 
 OutOfBag score_out_of_bag(const Model& model, const RowSource& source, const Target& target,
@@ -75,12 +104,17 @@ OutOfBag score_out_of_bag(const Model& model, const RowSource& source, const Tar
   const bool huge =
       std::ranges::any_of(target.values, [](double y) { return std::abs(y) > 1e290; });
   const double factor = huge ? kHeadroom : 1;
-  OutOfBag result{.predictions = std::vector<double>(target.rows * width)};
+  OutOfBag result;
+  result.predictions.resize(target.rows * width);
   std::vector<uint32_t> trees(target.rows);
-  visit_out_of_bag(model, source, job, [&](const Arrivals& arrivals) {
-    add_leaf_values(model, arrivals, factor, width, result.predictions.data());
-    for (const uint32_t row : arrivals.rows) ++trees[arrivals.first + row];
-  });
+  const size_t together = std::max<size_t>(16, 8 * kMaskBytes / target.rows);
+  for (size_t first = 0; first < model.members.size(); first += together) {
+    const auto members = std::span(model.members).subspan(first, std::min(together, model.members.size() - first));
+    visit_leaves(model, members, source, bag_masks(model, members, target.rows, job), job, [&](const Arrivals& arrivals) {
+      add_leaf_values(model, arrivals, factor, width, result.predictions.data());
+      for (const uint32_t row : arrivals.rows) ++trees[arrivals.first + row];
+    });
+  }
   for (size_t row = 0; row < target.rows; ++row) {
     result.unscored_rows += static_cast<uint64_t>(trees[row] == 0);
     for (double& sum : std::span(&result.predictions[row * width], width)) {

@@ -1,26 +1,66 @@
-// Fits a forest: checks the data and the settings, presorts, grows, and keeps every tree.
+// Fits a forest or a single tree: checks the data and the settings, presorts, and grows.
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "frame/table.h"
+#include "grow/grow_trees.h"
+#include "grow/prune.h"
 #include "model/model.h"
-#include "support/job.h"
 
 namespace weald {
 
+// A table with no columns stands for an argument that was not given.
 struct ForestRequest {
   std::string kind;
-  const Table& x;
-  const Table& y;
-  const Table& sample_weights;  // no columns if there are none
+  Table x;
+  std::shared_ptr<const Frame> presorted;  // in place of x, or beside it
+  Table y;
+  Table sample_weights;
+  Table groups;
   std::vector<std::string> class_types;
   Settings settings;
-  const Model* earlier;  // a warm start keeps this model's trees and adds to them
+  GivenBags bags;
+  std::shared_ptr<const Model> earlier;  // a warm start keeps this model's trees and adds to them
 };
 
-// The job advances once for each new tree.
-Model train_forest(const ForestRequest& request, Job& job);
+// Asks a host's sampler for each new tree's rows, on this thread.
+using Sampler = std::function<std::vector<double>(size_t tree, size_t rows)>;
+GivenBags draw_bags(const ForestRequest& request, const Sampler& sampler);
+
+// `categorical` is the setting categorical_features.
+std::shared_ptr<const Frame> presort(const Table& x, const Setting& categorical, Job& job);
+
+// A request, checked and presorted. The request must outlive it.
+class Training {
+ public:
+  Training(const ForestRequest& request, Job& job);
+
+  const std::shared_ptr<const Frame>& frame() const { return frame_; }
+  const Target& target() const { return target_; }
+  // The predictors' values, which a presorted frame gives back only when they are needed.
+  const Table& table();
+
+  // The job advances once for each new tree.
+  Model fit(Job& job);
+  // Of the first tree, before any pruning.
+  PruningPath pruning_path(Job& job);
+
+ private:
+  const ForestRequest& request_;
+  Table table_;
+  Target target_;
+  SettingsReader reader_;
+  Schema schema_;
+  TreeOptions options_;
+  Sampling sampling_;
+  size_t trees_;
+  uint64_t seed_;
+  bool out_of_bag_;
+  bool keep_leaves_;
+  std::shared_ptr<const Frame> frame_;
+};
 
 }  // namespace weald

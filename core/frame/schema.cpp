@@ -29,7 +29,7 @@ std::optional<uint32_t> Levels::find(const std::string& label) const {
 }
 
 Schema Schema::of(const Table& table, const std::optional<std::vector<size_t>>& categorical) {
-  Schema schema{.columns = table.columns.size(), .names = table.names, .categories = {}};
+  Schema schema{.columns = table.width(), .names = table.names, .categories = {}};
   std::unordered_set<std::string_view> seen;
   for (const std::string& name : table.names) {
     if (!seen.insert(name).second) refuse("X has more than one column named '", name, "'");
@@ -37,7 +37,7 @@ Schema Schema::of(const Table& table, const std::optional<std::vector<size_t>>& 
   if (categorical) {
     for (const size_t column : *categorical) schema.categories[column];
   } else {
-    for (size_t column = 0; column < schema.columns; ++column) {
+    for (size_t column = 0; column < table.columns.size(); ++column) {
       if (table.columns[column].labels) schema.categories[column];
     }
   }
@@ -65,7 +65,7 @@ std::vector<size_t> Schema::locate(const std::vector<std::string>& given,
 }
 
 void Schema::check(const Table& table) const {
-  check_width(table.columns.size(), columns);
+  check_width(table.width(), columns);
   if (!names.empty() && !table.names.empty() && table.names != names) {
     refuse("the columns of X are not the model's, in the model's order");
   }

@@ -21,13 +21,27 @@ void convert(const char* data, ptrdiff_t stride, size_t rows, T* out, size_t ste
 
 }  // namespace
 
+void check_size(size_t rows, size_t columns) {
+  if (rows > kMostRows) refuse("X has ", rows, " rows; the limit is ", kMostRows);
+  if (columns > kMostColumns) refuse("X has ", columns, " columns; the limit is ", kMostColumns);
+}
+
+Table Table::select(const std::vector<size_t>& positions) const {
+  Table chosen{.rows = rows, .columns = {}, .names = {}, .storage = storage};
+  for (const size_t position : positions) {
+    chosen.columns.push_back(columns.at(position));
+    if (!names.empty()) chosen.names.push_back(names[position]);
+  }
+  return chosen;
+}
+
 bool ColumnView::fits_float() const {
   using enum ValueType;
   return !labels &&
          (type == kFloat32 || type == kInt8 || type == kInt16 || type == kUint8 || type == kUint16);
 }
 
-std::string Table::describe(size_t column) const {
+std::string describe_column(const std::vector<std::string>& names, size_t column) {
   return names.empty() ? "column " + std::to_string(column) : "column '" + names[column] + "'";
 }
 
@@ -70,7 +84,7 @@ std::vector<double> labels_as_numbers(const Table& table, size_t column) {
     text.clear();
     text.str(label);
     if (!(text >> numbers.emplace_back()) || !(text >> std::ws).eof()) {
-      refuse(table.describe(column), " is numeric in this model, but holds the text '", label, "'");
+      refuse(describe_column(table.names, column), " is numeric in this model, but holds the text '", label, "'");
     }
   }
   return numbers;

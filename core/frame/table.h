@@ -8,10 +8,15 @@
 #include <string>
 #include <vector>
 
+#include "frame/sparse_rows.h"
+
 namespace weald {
 
 inline constexpr size_t kMostRows = (size_t{1} << 31) - 1024;
 inline constexpr size_t kMostColumns = size_t{1} << 27;
+
+// Refuses a table past those limits.
+void check_size(size_t rows, size_t columns);
 
 enum class ValueType : uint8_t {
   kFloat32,
@@ -44,11 +49,18 @@ struct Table {
   size_t rows = 0;
   std::vector<ColumnView> columns;
   std::vector<std::string> names;  // one for each column, or none
+  std::shared_ptr<const SparseRows> sparse = {};  // in place of `columns`
+  std::shared_ptr<const void> storage = {};  // what the columns view, unless the host owns it
 
-  // "column 'age'" or "column 3", for messages.
-  std::string describe(size_t column) const;
+  size_t width() const { return sparse ? sparse->columns : columns.size(); }
+  // These columns of a dense table, in this order.
+  Table select(const std::vector<size_t>& positions) const;
+
   std::vector<double> read(size_t column) const;
 };
+
+// "column 'age'" or "column 3", for messages.
+std::string describe_column(const std::vector<std::string>& names, size_t column);
 
 // Copies `rows` values from row `first` on to out[0], out[step], ... T is float or double.
 template <class T>

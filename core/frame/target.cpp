@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "support/bytes.h"
 #include "support/error.h"
 
 namespace weald {
@@ -11,6 +12,13 @@ size_t Outputs::first_column(size_t output) const {
   size_t column = 0;
   for (size_t earlier = 0; earlier < output; ++earlier) column += classes[earlier].size();
   return column;
+}
+
+uint64_t Target::fingerprint() const {
+  const auto of = [](const auto& items) {
+    return checksum({reinterpret_cast<const char*>(items.data()), items.size() * sizeof items[0]});
+  };
+  return outputs.classifies() ? of(columns) : of(values);
 }
 
 Target::Target(const Table& table) : rows(table.rows) {

@@ -29,6 +29,8 @@ struct Target {
   const double* responses(size_t output) const { return &values[output * rows]; }
   const uint32_t* classes(size_t output) const { return &columns[output * rows]; }
 
+  uint64_t fingerprint() const;
+
   size_t rows;
   Outputs outputs;
   std::vector<double> values;     // regression: outputs x rows

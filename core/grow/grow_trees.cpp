@@ -2,44 +2,57 @@
 
 #include <memory>
 
-#include "grow/depth_first.h"
+#include "grow/tree_grower.h"
+#include "support/error.h"
 
 namespace weald {
 namespace {
 
-struct Workspace {
-  Workspace(const Recipe& recipe, const Job& job)
-      : grower(recipe.frame, recipe.target, recipe.options, job) {}
+constexpr size_t kCellsPerThread = 1 << 13;  // of rows x candidates, in one tree
 
-  DepthFirstGrower grower;
+struct Workspace {
+  Workspace(const Recipe& recipe, const RunColumns* runs, Job& whole, size_t threads)
+      : job(whole, threads), grower({recipe.frame, recipe.target, recipe.options.split}, recipe.options, runs, job) {}
+
+  Job job;
+  TreeGrower grower;
   std::vector<uint32_t> counts;
   LossWeights balanced;
-  PreTree pre_tree;
-  FrontierMap frontier;
 };
+
+// docs/benchmarks.md has the measurements behind the automatic choice.
+bool restages(const Recipe& recipe) {
+  const Search search = recipe.options.search;
+  if (recipe.frame.is_sparse() && search == Search::kBucketed) {
+    refuse("search='bucketed' needs a rank for every cell, so it cannot take sparse X; use search='auto'");
+  }
+  return search == Search::kRestaged || recipe.frame.is_sparse();
+}
 
 }  // namespace
 
-void grow_trees(const Recipe& recipe, size_t first, size_t end, Job& job,
-                const TreeConsumer& consume) {
+void grow_trees(const Recipe& recipe, size_t first, size_t end, Job& job, const TreeConsumer& consume) {
   const Sampling& sampling = recipe.sampling;
-  const Bagger bagger(sampling.plan);
+  const std::shared_ptr<const RunColumns> runs = restages(recipe) ? recipe.frame.runs(job) : nullptr;
+  const Bagger bagger(*sampling.plan);
   std::vector<std::unique_ptr<Workspace>> workspaces(job.workers(end - first));
+  // Threads that get no tree of their own help with one.
+  const size_t useful = workspaces.size() * (1 + (recipe.frame.rows() * recipe.options.split.draw.most / kCellsPerThread));
+  const size_t threads_each = std::min<size_t>(job.workers(useful) / workspaces.size(), 1 + (recipe.frame.rows() / 256));
   job.parallel_for(end - first, [&](size_t task, size_t worker) {
-    if (!workspaces[worker]) workspaces[worker] = std::make_unique<Workspace>(recipe, job);
+    if (!workspaces[worker]) workspaces[worker] = std::make_unique<Workspace>(recipe, runs.get(), job, threads_each);
     Workspace& own = *workspaces[worker];
     const RandomKey key = RandomKey::of_tree(recipe.seed, first + task);
-    bagger.draw(key, own.counts, job);
-    if (sampling.balances_bags) {
-      own.balanced = LossWeights(balancing_weights<uint32_t>(recipe.target, own.counts));
+    if (sampling.given_bags.empty()) {
+      bagger.draw(key, own.counts, job);
+    } else {
+      Bagger(*sampling.given_bags[task]).draw(key, own.counts, job);
     }
+    if (sampling.balances_bags) own.balanced = sampling.balanced_loss(recipe.target, own.counts);
     const LossWeights& weights = sampling.balances_bags ? own.balanced : sampling.loss;
     weights.apply(own.counts);
-    own.grower.grow(key, own.counts, weights, own.pre_tree, own.frontier);
-    consume({.index = first + task,
-             .pre_tree = own.pre_tree,
-             .frontier = own.frontier,
-             .weights = weights});
+    const Growth& growth = own.grower.grow(key, own.counts, weights);
+    consume({.index = first + task, .pre_tree = growth.pre_tree, .frontier = growth.frontier, .store = own.grower.store(), .weight_exponent = weights.exponent});
     job.advance();
   });
 }

@@ -23,14 +23,16 @@ struct GrownTree {
   size_t index;
   const PreTree& pre_tree;
   const FrontierMap& frontier;
-  const LossWeights& weights;
+  const RowStore& store;  // of all the training rows
+  int weight_exponent;    // as in LossWeights
+
+  RowSet leaf(size_t leaf_index) const { return frontier.leaf(leaf_index, store); }
 };
 
 // Called from several threads at once, in no fixed order.
 using TreeConsumer = std::function<void(const GrownTree&)>;
 
 // Grows the trees with indices from `first` up to `end`. The job advances once for each.
-void grow_trees(const Recipe& recipe, size_t first, size_t end, Job& job,
-                const TreeConsumer& consume);
+void grow_trees(const Recipe& recipe, size_t first, size_t end, Job& job, const TreeConsumer& consume);
 
 }  // namespace weald

@@ -1,18 +1,29 @@
 // The options of one tree: each with its default, range and error message.
 #pragma once
 
+#include <vector>
+
 #include "split/splitter.h"
 #include "support/settings.h"
 
 namespace weald {
 
+enum class Search : uint8_t { kAuto, kBucketed, kRestaged };
+
 struct TreeOptions {
-  // Takes its settings from `reader`, and resolves those that are shares of the data.
-  TreeOptions(SettingsReader& reader, size_t rows, size_t columns, bool classifies);
+  // Takes its settings from `reader`, and checks them against the data.
+  TreeOptions(SettingsReader& reader, const Schema& schema, const Target& target);
+
+  // Where a threshold lies between the values either side of it.
+  double split_quantile(size_t feature) const { return split_quantiles[split_quantiles.size() > 1 ? feature : 0]; }
 
   SplitOptions split;
   size_t max_depth;
+  size_t most_leaves;
   size_t least_split_rows;
+  double pruning_alpha;
+  std::vector<double> split_quantiles;  // one, or one for each predictor
+  Search search;
 };
 
 }  // namespace weald

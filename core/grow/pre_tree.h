@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "sampling/node_rows.h"
-#include "split/split.h"
+#include "grow/node_values.h"
+#include "split/splitter.h"
 #include "support/buffer.h"
 
 namespace weald {
@@ -42,7 +42,8 @@ struct PreTree {
   NodeLink root;
   std::vector<PreSplit> splits;
   std::vector<uint32_t> levels;
-  int gain_exponent = 0;
+  std::vector<Bounds> bounds;  // of each split, under monotone constraints
+  TreeScale scale;
 };
 
 class FrontierMap {
@@ -51,30 +52,67 @@ class FrontierMap {
     rows_.reserve(bagged_rows);
     counts_.reserve(bagged_rows);
     starts_.assign(1, 0);
+    bounds.clear();
   }
-  NodeLink add_leaf(NodeRows node) {
+  NodeLink add_leaf(const RowSet& leaf) {
     const size_t start = starts_.back();
-    const uint32_t* originals = node.store->originals;
-    for (size_t i = 0; i < node.size; ++i) {
-      rows_[start + i] = originals != nullptr ? originals[node.rows[i]] : node.rows[i];
-      counts_[start + i] = node.counts[i];
+    const uint32_t* originals = leaf.store.originals;
+    for (size_t i = 0; i < leaf.rows.size(); ++i) {
+      rows_[start + i] = originals != nullptr ? originals[leaf.rows[i]] : leaf.rows[i];
+      counts_[start + i] = leaf.counts[i];
     }
-    starts_.push_back(static_cast<uint32_t>(start + node.size));
+    starts_.push_back(static_cast<uint32_t>(start + leaf.rows.size()));
     return NodeLink::to_leaf(leaves() - 1);
   }
 
   size_t leaves() const { return starts_.size() - 1; }
-  std::span<const uint32_t> rows(size_t leaf) const { return {&rows_[starts_[leaf]], size(leaf)}; }
-  std::span<const uint32_t> counts(size_t leaf) const {
-    return {&counts_[starts_[leaf]], size(leaf)};
+  size_t rows() const { return starts_.back(); }
+  // `whole` is the store of all the training rows. They are in the order that NodeRows has.
+  RowSet leaf(size_t index, const RowStore& whole) const {
+    const size_t start = starts_[index];
+    return {{&rows_[start], starts_[index + 1] - start}, &counts_[start], whole};
   }
 
- private:
-  size_t size(size_t leaf) const { return starts_[leaf + 1] - starts_[leaf]; }
+  std::vector<Bounds> bounds;  // of each leaf, under monotone constraints
 
+ private:
   std::vector<uint32_t> starts_;
   Buffer<uint32_t> rows_;
   Buffer<uint32_t> counts_;
+};
+
+// Where a node hangs: twice its parent's index, plus one if it is the right child.
+using ParentSlot = size_t;
+inline constexpr ParentSlot kNoParent = SIZE_MAX;
+
+// A tree as it grows.
+struct Growth {
+  void clear(size_t bagged_rows, bool keeps_bounds) {
+    pre_tree.splits.clear();
+    pre_tree.levels.clear();
+    pre_tree.bounds.clear();
+    frontier.clear(bagged_rows);
+    constrained = keeps_bounds;
+  }
+
+  NodeLink& link(ParentSlot slot) {
+    return slot == kNoParent ? pre_tree.root : pre_tree.splits[slot / 2].children[slot % 2];
+  }
+  void add_leaf(ParentSlot slot, const RowSet& rows, const Bounds& bounds) {
+    link(slot) = frontier.add_leaf(rows);
+    if (constrained) frontier.bounds.push_back(bounds);
+  }
+  // Returns the slot of its left child.
+  ParentSlot add_split(ParentSlot slot, const RankSplit& rule, size_t first_level, const Bounds& bounds) {
+    link(slot) = NodeLink::to_split(pre_tree.splits.size());
+    pre_tree.splits.push_back({.rule = rule, .children = {}, .first_level = first_level});
+    if (constrained) pre_tree.bounds.push_back(bounds);
+    return 2 * (pre_tree.splits.size() - 1);
+  }
+
+  PreTree pre_tree;
+  FrontierMap frontier;
+  bool constrained = false;
 };
 
 }  // namespace weald

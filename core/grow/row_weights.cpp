@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <unordered_map>
+#include <utility>
 
 #include "support/error.h"
 #include "support/fixed_point.h"
@@ -35,37 +37,7 @@ void apply_class_factors(const Target& target, const std::vector<double>& factor
   }
 }
 
-void apply_class_weight(const SettingsReader::Entry& entry, const Target& target,
-                        std::vector<double>& weights) {
-  if (entry.is("balanced") || entry.is("balanced_subsample")) {
-    const std::vector<double> factors = balancing_weights<double>(target, weights);
-    std::ranges::transform(weights, factors, weights.begin(), std::multiplies());
-    return;
-  }
-  const auto* factors = entry.get<std::vector<double>>();
-  if (factors == nullptr || factors->size() != target.outputs.width() ||
-      !std::ranges::all_of(*factors, is_weight)) {
-    entry.refuse(
-        "'balanced', 'balanced_subsample', or a finite, non-negative weight for each class");
-  }
-  apply_class_factors(target, *factors, weights);
-}
-
-uint64_t count_draws(const SettingsReader::Entry& entry, const std::vector<double>& weights) {
-  if (entry.empty()) return weights.size();
-  if (entry.get<int64_t>() != nullptr) return entry.whole(1, 1, kMostDraws);
-  const auto* share = entry.get<double>();
-  if (share == nullptr || !(*share > 0)) entry.refuse("a positive integer or a positive fraction");
-  const double draws = *share * std::accumulate(weights.begin(), weights.end(), 0.0);
-  if (draws > kMostDraws) {
-    refuse("max_samples times the total weight is ", number_text(draws),
-           " draws for each tree; the limit is ", kMostDraws);
-  }
-  return std::max<uint64_t>(1, static_cast<uint64_t>(draws));
-}
-
-}  // namespace
-
+// Weights that give every class of an output the same total among `counts`, multiplied over outputs.
 template <class Count>
 std::vector<double> balancing_weights(const Target& target, std::span<const Count> counts) {
   std::vector<double> factors(target.outputs.width());
@@ -84,10 +56,52 @@ std::vector<double> balancing_weights(const Target& target, std::span<const Coun
   apply_class_factors(target, factors, weights);
   return weights;
 }
-template std::vector<double> balancing_weights(const Target&, std::span<const uint32_t>);
 
-LossWeights::LossWeights(std::vector<double> weights) {
-  const bool whole = std::ranges::all_of(weights, [](double w) { return w == std::trunc(w); });
+void apply_class_weight(const SettingsReader::Entry& entry, const Target& target,
+                        std::vector<double>& weights) {
+  if (entry.is("balanced") || entry.is("balanced_subsample")) {
+    const std::vector<double> factors = balancing_weights<double>(target, weights);
+    std::ranges::transform(weights, factors, weights.begin(), std::multiplies());
+    return;
+  }
+  const auto* factors = entry.get<std::vector<double>>();
+  if (factors == nullptr || factors->size() != target.outputs.width() ||
+      !std::ranges::all_of(*factors, is_weight)) {
+    entry.refuse(
+        "'balanced', 'balanced_subsample', or a finite, non-negative weight for each class");
+  }
+  apply_class_factors(target, *factors, weights);
+}
+
+// Numbers the groups by first appearance.
+std::vector<uint32_t> read_groups(const Table& table, size_t rows) {
+  if (table.rows != rows) refuse("groups has ", table.rows, " values, but X has ", rows, " rows");
+  std::unordered_map<double, uint32_t> numbers;
+  std::vector<uint32_t> groups;
+  for (const double group : table.read(0)) {
+    if (std::isnan(group) || (table.columns[0].labels && group < 0)) refuse("groups has a missing value in row ", groups.size());
+    groups.push_back(numbers.try_emplace(group, numbers.size()).first->second);
+  }
+  return groups;
+}
+
+uint64_t count_draws(const SettingsReader::Entry& entry, const std::vector<double>& weights) {
+  if (entry.empty()) return weights.size();
+  if (entry.get<int64_t>() != nullptr) return entry.whole(1, 1, kMostDraws);
+  const auto* share = entry.get<double>();
+  if (share == nullptr || !(*share > 0)) entry.refuse("a positive integer or a positive fraction");
+  const double draws = *share * std::accumulate(weights.begin(), weights.end(), 0.0);
+  if (draws > kMostDraws) {
+    refuse("max_samples times the total weight is ", number_text(draws),
+           " draws for each tree; the limit is ", kMostDraws);
+  }
+  return std::max<uint64_t>(1, static_cast<uint64_t>(draws));
+}
+
+}  // namespace
+
+LossWeights::LossWeights(std::vector<double> weights, bool bagged) {
+  const bool whole = !bagged && std::ranges::all_of(weights, [](double w) { return w == std::trunc(w); });
   if (whole && std::accumulate(weights.begin(), weights.end(), 0.0) <= kMostDraws) {
     for (const double weight : weights) copies.push_back(static_cast<uint32_t>(weight));
     return;
@@ -102,7 +116,7 @@ LossWeights::LossWeights(std::vector<double> weights) {
     sum.add(value);
     ++positive;
   }
-  typical = sum.divided_by(positive);
+  typical = sum.divided_by(std::max<int64_t>(positive, 1));
 }
 
 void LossWeights::apply(std::vector<uint32_t>& counts) const {
@@ -111,31 +125,58 @@ void LossWeights::apply(std::vector<uint32_t>& counts) const {
     counts[row] *= static_cast<uint32_t>(values[row] > 0);
 }
 
-Sampling::Sampling(SettingsReader& reader, const Target& target, const Table& sample_weights) {
-  const bool bootstrap = reader.take("bootstrap").flag(false);
+Sampling::Sampling(SettingsReader& reader, const Target& target, const Table& sample_weights, const Table& groups, GivenBags bags)
+    : given_bags(std::move(bags)) {
+  const bool draws = reader.take("bootstrap").flag(false) && given_bags.empty();
+  const bool bagged = draws || !given_bags.empty();
+  const bool grouped = !groups.columns.empty();
+  const SettingsReader::Entry max_samples = reader.take("max_samples");
+  if (!draws && !max_samples.empty()) max_samples.refuse("left unset without bootstrap, or with a sampler");
+  if (!draws && grouped) refuse("groups are drawn by the bootstrap, so they cannot apply without it, or with a sampler");
+
   std::vector<double> weights = read_sample_weights(sample_weights, target.rows);
   if (target.outputs.classifies()) {
     const SettingsReader::Entry class_weight = reader.take("class_weight");
-    balances_bags = bootstrap && class_weight.is("balanced_subsample");
+    balances_bags = bagged && class_weight.is("balanced_subsample");
     if (!class_weight.empty() && !balances_bags) apply_class_weight(class_weight, target, weights);
-    if (!std::ranges::all_of(weights, is_weight))
-      refuse("sample_weight times class_weight overflows");
+    if (!std::ranges::all_of(weights, is_weight)) refuse("sample_weight times class_weight overflows");
   }
   const auto [lightest, heaviest] = std::ranges::minmax(weights);
-  if (heaviest == 0)
-    refuse(
-        "every row has weight zero; sample_weight and class_weight must leave at least one "
-        "non-zero weight");
+  if (heaviest == 0) refuse("every row has weight zero; sample_weight and class_weight must leave at least one non-zero weight");
 
-  const SettingsReader::Entry max_samples = reader.take("max_samples");
-  plan.rows = target.rows;
-  if (bootstrap) {
-    plan.draws = count_draws(max_samples, weights);
-    if (lightest < heaviest) plan.chances = std::move(weights);
-  } else {
-    if (!max_samples.empty()) max_samples.refuse("left unset without bootstrap");
-    if (lightest != 1 || heaviest != 1) loss = LossWeights(std::move(weights));
+  const auto own_plan = std::make_shared<BagPlan>();
+  plan = own_plan;
+  own_plan->rows = target.rows;
+  if (draws) {
+    std::vector<double> chances;
+    if (grouped) {
+      own_plan->groups = read_groups(groups, target.rows);
+      chances.resize(own_plan->units());
+      for (size_t row = 0; row < target.rows; ++row) {
+        if (weights[row] > 0) chances[own_plan->groups[row]] = 1;
+      }
+    } else {
+      chances = std::exchange(weights, {});
+    }
+    own_plan->draws = count_draws(max_samples, chances);
+    if (std::ranges::min(chances) < std::ranges::max(chances)) own_plan->chances = std::move(chances);
   }
+  if (!weights.empty() && (lightest != 1 || heaviest != 1)) loss = LossWeights(std::move(weights), bagged);
+}
+
+LossWeights Sampling::balanced_loss(const Target& target, std::span<const uint32_t> counts) const {
+  std::vector<double> weights = balancing_weights(target, counts);
+  for (size_t row = 0; row < loss.values.size(); ++row) weights[row] *= loss.values[row];
+  return {std::move(weights), true};
+}
+
+std::vector<uint32_t> Sampling::copies() const {
+  std::vector<uint32_t> counts(plan->rows, 1);
+  loss.apply(counts);
+  for (size_t row = 0; row < counts.size() && !plan->chances.empty(); ++row) {
+    if (plan->chances[plan->groups.empty() ? row : plan->groups[row]] == 0) counts[row] = 0;
+  }
+  return counts;
 }
 
 }  // namespace weald

@@ -1,7 +1,8 @@
 // What weights mean, as in scikit-learn 1.9. With a bootstrap, sample weight times class weight is
-// a row's chance of being drawn. Without one it multiplies the row's loss.
+// a row's chance of being drawn. Without one, and with groups or a sampler, it multiplies the row's loss.
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -14,7 +15,8 @@ namespace weald {
 // Multiplies each row's loss. Whole numbers multiply the counts, and so act exactly as copies do.
 struct LossWeights {
   LossWeights() = default;
-  explicit LossWeights(std::vector<double> weights);
+  // `bagged` says that rows may be drawn more than once, so that whole weights could overflow.
+  LossWeights(std::vector<double> weights, bool bagged);
 
   // Rows of weight zero leave the bag.
   void apply(std::vector<uint32_t>& counts) const;
@@ -26,18 +28,23 @@ struct LossWeights {
   double typical = 1;  // the mean of the positive values
 };
 
-struct Sampling {
-  // `sample_weights` has one column, or none if there are no weights.
-  Sampling(SettingsReader& reader, const Target& target, const Table& sample_weights);
+// Each tree's rows, from a host's sampler.
+using GivenBags = std::vector<std::shared_ptr<const BagPlan>>;
 
-  BagPlan plan;
+struct Sampling {
+  // `sample_weights` and `groups` have one column, or none if they are not given.
+  Sampling(SettingsReader& reader, const Target& target, const Table& sample_weights, const Table& groups, GivenBags bags);
+
+  bool leaves_rows_out() const { return plan->draws > 0 || !given_bags.empty(); }
+  // The loss weights of one tree, if `balances_bags`.
+  LossWeights balanced_loss(const Target& target, std::span<const uint32_t> counts) const;
+  // What each row weighs in a histogram of the predictors.
+  std::vector<uint32_t> copies() const;
+
+  std::shared_ptr<const BagPlan> plan;
+  GivenBags given_bags;  // for the new trees; they replace the plan
   LossWeights loss;
   bool balances_bags = false;  // class_weight="balanced_subsample"
 };
-
-// Weights that give every class of an output the same total among `counts`, multiplied over
-// outputs.
-template <class Count>
-std::vector<double> balancing_weights(const Target& target, std::span<const Count> counts);
 
 }  // namespace weald

@@ -24,30 +24,23 @@ const T* copy_rows(const T* from, size_t stride, size_t outputs, NodeRows node, 
 
 }  // namespace
 
-Stage::Stage(const Frame& frame, const Target& target, size_t max_features)
+Stage::Stage(const Frame& frame, size_t outputs, size_t candidates)
     : frame_(frame),
-      outputs_(target.outputs.count),
-      most_rows_(frame.is_short()
-                     ? frame.rows()
-                     : std::clamp(kStageBytes / frame.row_step(), kSortRows, kMostStagedRows)),
+      outputs_(outputs),
+      most_rows_(frame.is_short() ? frame.rows() : std::clamp(kStageBytes / frame.row_step(), kSortRows, kMostStagedRows)),
       // Copying a very wide row costs more than all the reads of it.
-      copies_(!frame.is_short() && frame.row_step() <= 2 * kCacheLine * max_features),
-      by_column_{.by_row = nullptr,
-                 .responses = target.values.empty() ? nullptr : target.values.data(),
-                 .classes = target.columns.empty() ? nullptr : target.columns.data(),
-                 .stride = target.rows,
-                 .weights = nullptr,
-                 .originals = nullptr} {}
+      copies_(!frame.is_short() && frame.row_step() <= 2 * kCacheLine * candidates) {}
 
-const RowStore* Stage::begin_tree(const double* weights) {
-  by_column_.weights = weights;
-  by_row_ = by_column_;
+void Stage::view(NodeRows& node) {
+  if (node.size > most_rows_) return;
+  by_row_ = *node.store;
   by_row_.by_row = frame_.by_row();
-  return &by_column_;
+  node.store = &by_row_;
 }
 
 void Stage::move_in(NodeRows& node) {
-  node.store = &by_row_;
+  const RowStore& whole = *node.store;
+  view(node);
   if (!copies_) return;
   const size_t step = frame_.row_step();
   uint8_t* ranks = ranks_.reserve(most_rows_ * step);
@@ -61,10 +54,10 @@ void Stage::move_in(NodeRows& node) {
   std::copy_n(node.rows, node.size, originals_.reserve(most_rows_));
   by_row_ = {
       .by_row = ranks,
-      .responses = copy_rows(by_column_.responses, by_column_.stride, outputs_, node, responses_),
-      .classes = copy_rows(by_column_.classes, by_column_.stride, outputs_, node, classes_),
+      .responses = copy_rows(whole.responses, whole.stride, outputs_, node, responses_),
+      .classes = copy_rows(whole.classes, whole.stride, outputs_, node, classes_),
       .stride = node.size,
-      .weights = copy_rows(by_column_.weights, 0, 1, node, weights_),
+      .weights = copy_rows(whole.weights, 0, 1, node, weights_),
       .originals = originals_.data()};
   std::iota(node.rows, node.rows + node.size, 0);
   std::fill_n(node.rows + node.size, kRowPadding, 0);

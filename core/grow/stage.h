@@ -3,23 +3,21 @@
 // copied side by side, and the whole subtree reads that copy.
 #pragma once
 
-#include "frame/target.h"
 #include "sampling/node_rows.h"
 
 namespace weald {
 
 class Stage {
  public:
-  Stage(const Frame& frame, const Target& target, size_t max_features);
-
-  // Returns the store of a tree's root.
-  const RowStore* begin_tree(const double* weights);
+  Stage(const Frame& frame, size_t outputs, size_t candidates);
 
   // May renumber the node's rows and point it at another store, which its descendants inherit. That
   // ends the life of the last copy, so nodes must be visited depth first.
   void enter(NodeRows& node) {
-    if (node.store == &by_column_ && node.size <= most_rows_) move_in(node);
+    if (node.store->by_row == nullptr && node.size <= most_rows_) move_in(node);
   }
+  // For a single search, which a copy would not repay.
+  void view(NodeRows& node);
 
  private:
   void move_in(NodeRows& node);
@@ -28,7 +26,6 @@ class Stage {
   size_t outputs_;
   size_t most_rows_;
   bool copies_;
-  RowStore by_column_;
   RowStore by_row_{};
   Buffer<uint8_t> ranks_;
   Buffer<double> responses_;

@@ -1,6 +1,7 @@
 #include "model/finish_tree.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "model/leaf_values.h"
@@ -13,24 +14,49 @@ namespace {
 constexpr size_t kShortBitSet = 12;
 
 // lower <= threshold < upper, whatever the rounding.
-double threshold_between(double lower, double upper) {
-  const double middle = (lower / 2) + (upper / 2);
-  return middle >= lower && middle < upper ? middle : lower;
+double threshold_between(double lower, double upper, double quantile) {
+  const double point = (lower * (1 - quantile)) + (upper * quantile);
+  if (point >= upper) return std::nextafter(upper, lower);
+  return point >= lower ? point : lower;
 }
 
 // In a loop of its own and in the order grown, so that the look-ups overlap and lie near each
 // other.
-std::vector<double> find_thresholds(const Frame& frame, const PreTree& pre_tree) {
+std::vector<double> find_thresholds(const Recipe& recipe, const PreTree& pre_tree) {
   std::vector<double> thresholds(pre_tree.splits.size(), std::numeric_limits<double>::infinity());
   for (size_t i = 0; i < thresholds.size(); ++i) {
     const RankSplit& rule = pre_tree.splits[i].rule;
-    const FrameColumn& column = frame.column(rule.feature);
-    if (!column.categorical && rule.right != kNoRank) {
-      thresholds[i] = threshold_between(column.value(rule.left), column.value(rule.right));
+    const FrameColumn& column = recipe.frame.column(rule.feature);
+    if (!std::isnan(rule.drawn)) {
+      thresholds[i] = rule.drawn;
+    } else if (!column.categorical && rule.right != kNoRank) {
+      thresholds[i] = threshold_between(column.greatest(rule.left), column.least(rule.right), recipe.options.split_quantile(rule.feature));
     }
   }
   return thresholds;
 }
+
+LeafMembers list_members(const GrownTree& grown, std::span<const uint32_t> leaves) {
+  const bool real = grown.store.weights != nullptr;
+  const size_t size = grown.frontier.rows();
+  LeafMembers members{.starts = std::vector<uint32_t>(leaves.size() + 1), .rows = std::vector<uint32_t>(size),
+                      .counts = std::vector<uint32_t>(real ? 0 : size), .weights = std::vector<double>(real ? size : 0)};
+  uint32_t next = 0;
+  for (size_t leaf = 0; leaf < leaves.size(); members.starts[++leaf] = next) {
+    const RowSet rows = grown.leaf(leaves[leaf]);
+    for (size_t i = 0; i < rows.rows.size(); ++i, ++next) {
+      members.rows[next] = rows.rows[i];
+      if (real) {
+        members.weights[next] = rows.weight_at(i);
+      } else {
+        members.counts[next] = rows.counts[i];
+      }
+    }
+  }
+  return members;
+}
+
+}  // namespace
 
 Split categorical_split(std::span<const uint32_t> left, std::vector<uint32_t>& store) {
   const size_t first = store.size();
@@ -52,14 +78,12 @@ Split categorical_split(std::span<const uint32_t> left, std::vector<uint32_t>& s
           .splits_before_children = 0};
 }
 
-}  // namespace
-
 // What a node never saw follows its heavier child, or the left on a tie. A categorical split puts
 // that child on the right, so that only the other's levels need be listed.
-Tree finish_tree(const Recipe& recipe, const GrownTree& grown) {
+Tree finish_tree(const Recipe& recipe, const GrownTree& grown, bool keep_leaves) {
   const PreTree& pre_tree = grown.pre_tree;
   const size_t splits = pre_tree.splits.size();
-  LeafScorer scorer(recipe.target, grown);
+  LeafScorer scorer(recipe, grown);
   std::vector<double> weights((2 * splits) + 2);
   const auto weight = [&](NodeLink link) -> double& { return weights[link.slot()]; };
   for (size_t i = 0; i <= splits; ++i) weight(NodeLink::to_leaf(i)) = scorer.weight(i);
@@ -68,11 +92,11 @@ Tree finish_tree(const Recipe& recipe, const GrownTree& grown) {
         weight(pre_tree.splits[i].children[0]) + weight(pre_tree.splits[i].children[1]);
   }
 
-  const std::vector<double> thresholds = find_thresholds(recipe.frame, pre_tree);
+  const std::vector<double> thresholds = find_thresholds(recipe, pre_tree);
 
   Tree tree;
-  tree.gain_exponent = pre_tree.gain_exponent;
-  tree.weight_exponent = grown.weights.exponent;
+  tree.gain_exponent = pre_tree.scale.gain_exponent;
+  tree.weight_exponent = grown.weight_exponent;
   tree.splits.reserve(splits);
   tree.gains.reserve(splits);
   std::vector<uint32_t> split_queue(splits + 1);
@@ -121,6 +145,7 @@ Tree finish_tree(const Recipe& recipe, const GrownTree& grown) {
     tree.leaf_weights[i] = std::max(static_cast<float>(scorer.weight(leaf_queue[i])),
                                     std::numeric_limits<float>::min());
   }
+  if (keep_leaves) tree.members = list_members(grown, {leaf_queue.data(), splits + 1});
   tree.levels.shrink_to_fit();
   tree.entry_columns.shrink_to_fit();
   tree.entry_values.shrink_to_fit();

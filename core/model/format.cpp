@@ -22,6 +22,10 @@ void tree_arrays(Io& io, T& tree) {
   io(tree.leaf_weights);
   io(tree.entry_columns);
   io(tree.entry_values);
+  io(tree.members.starts);
+  io(tree.members.rows);
+  io(tree.members.counts);
+  io(tree.members.weights);
   io(tree.gain_exponent);
   io(tree.weight_exponent);
 }
@@ -30,7 +34,17 @@ template <class Io, class T>
 void plan_fields(Io& io, T& plan) {
   io(plan.rows);
   io(plan.draws);
+  io(plan.replace);
+  io(plan.groups);
   io(plan.chances);
+  io(plan.chosen);
+}
+
+template <class Io, class T>
+void training_set_fields(Io& io, T& set) {
+  io(set.rows);
+  io(set.fingerprint);
+  io(set.responses);
 }
 
 template <class Io, class T>
@@ -44,6 +58,8 @@ void model_fields(Io& io, T& model) {
   io(model.out_of_bag.predictions);
   io(model.out_of_bag.score);
   io(model.out_of_bag.unscored_rows);
+  io(model.out_of_bag.scaled_errors);
+  io(model.out_of_bag.spread_floor);
 }
 
 void write_settings(Writer& out, const Settings& settings) {
@@ -93,6 +109,7 @@ void write_members(Writer& out, const std::vector<Member>& members) {
     if (new_plan) plan_fields(out, *plan);
     out(member.seed);
     out(member.index);
+    out(member.training_set);
     out(uint64_t{member.tree->splits.size()});
     for (const Split& split : member.tree->splits) out.raw(&split, kSplitBytes);
     tree_arrays(out, *member.tree);
@@ -108,6 +125,7 @@ std::vector<Member> read_members(Reader& in) {
     member.plan = plan;
     in(member.seed);
     in(member.index);
+    in(member.training_set);
     const auto tree = std::make_shared<Tree>();
     tree->splits.resize(in.count(kSplitBytes));
     for (Split& split : tree->splits) in.raw(&split, kSplitBytes);
@@ -126,9 +144,9 @@ void check_magic(std::string_view bytes) {
 
 std::string serialize(const Model& model) {
   Writer out;
-  size_t nodes = 0;
-  for (const Member& member : model.members) nodes += member.tree->nodes();
-  out.bytes.reserve(16 * nodes);
+  size_t bytes = 0;
+  for (const Member& member : model.members) bytes += 256 + (16 * member.tree->nodes()) + (12 * member.tree->members.rows.size());
+  out.bytes.reserve(bytes);
   out.bytes.resize(kHeaderBytes);
   model_fields(out, model);
   write_settings(out, model.settings);
@@ -137,6 +155,8 @@ std::string serialize(const Model& model) {
     out(uint64_t{column});
     out(levels.labels());
   }
+  out(uint64_t{model.training_sets.size()});
+  for (const auto& set : model.training_sets) training_set_fields(out, *set);
   write_members(out, model.members);
 
   const std::string_view body = std::string_view(out.bytes).substr(kHeaderBytes);
@@ -170,6 +190,11 @@ Model deserialize(std::string_view bytes) {
   for (size_t left = in.count(1); left > 0; --left) {
     Levels& levels = model.schema.categories[in.get<uint64_t>()];
     for (const std::string& label : in.get<Labels>()) levels.add(label);
+  }
+  for (size_t left = in.count(1); left > 0; --left) {
+    const auto set = std::make_shared<TrainingSet>();
+    training_set_fields(in, *set);
+    model.training_sets.push_back(set);
   }
   model.members = read_members(in);
   if (!in.done()) refuse_damaged("bytes follow its last tree");

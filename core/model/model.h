@@ -16,18 +16,30 @@ namespace weald {
 
 inline constexpr int64_t kMostTrees = 10'000'000;
 
+// The rows that some trees were fitted on. A model has several after a merge, or a warm start on
+// other data; its training rows are then those of each in turn.
+struct TrainingSet {
+  uint64_t rows = 0;
+  uint64_t fingerprint = 0;       // of the target
+  std::vector<double> responses;  // outputs x rows, if leaves were kept
+};
+
 struct Member {
   std::shared_ptr<const Tree> tree;
   // These give the tree's bag again.
   std::shared_ptr<const BagPlan> plan;
   uint64_t seed;
   uint64_t index;
+  uint64_t training_set;
 };
 
 struct OutOfBag {
   std::vector<double> predictions;  // training rows x width; NaN for a row that was in every bag
   double score = 0;                 // accuracy or R^2 of the other rows
   uint64_t unscored_rows = 0;
+  // To calibrate intervals: each row's error over its spread plus the floor, ascending.
+  std::vector<double> scaled_errors;
+  double spread_floor = 0;
 };
 
 struct Model {
@@ -36,10 +48,21 @@ struct Model {
   Settings settings;
   Schema schema;
   Outputs outputs;
+  std::vector<std::shared_ptr<const TrainingSet>> training_sets;
   std::vector<Member> members;
   OutOfBag out_of_bag;  // empty unless asked for
 
   bool one_response() const { return outputs.count == 1 && !outputs.classifies(); }
+  // Returns its number. One that the model has already is kept, unless it lacks the responses.
+  uint64_t add_training_set(const std::shared_ptr<const TrainingSet>& set) {
+    for (size_t i = 0; i < training_sets.size(); ++i) {
+      if (training_sets[i]->rows != set->rows || training_sets[i]->fingerprint != set->fingerprint) continue;
+      if (training_sets[i]->responses.empty()) training_sets[i] = set;
+      return i;
+    }
+    training_sets.push_back(set);
+    return training_sets.size() - 1;
+  }
 };
 
 }  // namespace weald

@@ -8,16 +8,8 @@ namespace weald {
 void add_leaf_values(const Model& model, const Arrivals& arrivals, double factor, size_t width,
                      double* sums) {
   const Tree& tree = arrivals.tree;
-  const bool plain = model.one_response();
   for (size_t i = 0; i < arrivals.rows.size(); ++i) {
-    const uint32_t leaf = leaf_at(tree, arrivals.ends[i]);
-    double* row = sums + ((arrivals.first + arrivals.rows[i]) * width);
-    if (plain) {
-      *row += tree.leaf_values[leaf] * factor;
-    } else {
-      tree.for_each_entry(leaf,
-                          [&](uint32_t column, double value) { row[column] += value * factor; });
-    }
+    add_leaf_value(model, tree, leaf_at(tree, arrivals.ends[i]), factor, sums + ((arrivals.first + arrivals.rows[i]) * width));
   }
 }
 

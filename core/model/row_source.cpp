@@ -11,6 +11,7 @@ namespace {
 constexpr size_t kTileRows = 64;
 // A larger block reloads each tree less often, until the block itself leaves the cache.
 constexpr size_t kBlockBytes = size_t{2} << 20;
+constexpr size_t kSparseBlockBytes = size_t{32} << 20;
 constexpr size_t kHalfReach = size_t{1} << 30;
 
 double level_of(const Levels& levels, const std::string& label) {
@@ -27,6 +28,11 @@ ptrdiff_t distance(const ColumnView& from, const ColumnView& to) {
 
 RowSource::RowSource(const Schema& schema, const Table& table) : schema_(schema), table_(table) {
   schema.check(table);
+  if (table.sparse) {
+    const auto fits = [](double value) { return !(static_cast<float>(value) < value || static_cast<float>(value) > value); };
+    is_float_ = schema.categories.empty() && std::ranges::all_of(table.sparse->values, fits);
+    return;
+  }
   const std::vector<ColumnView>& columns = table.columns;
   const ColumnView& first = columns.front();
   column_stride_ = columns.size() > 1 ? distance(first, columns[1]) : 0;
@@ -52,6 +58,7 @@ RowSource::RowSource(const Schema& schema, const Table& table) : schema_(schema)
 }
 
 size_t RowSource::most_rows() const {
+  if (table_.sparse) return std::clamp<size_t>(kSparseBlockBytes / row_bytes(), 1, std::clamp<size_t>(rows(), 1, 512));
   return std::max(kBlockBytes / row_bytes(), std::min<size_t>(64, kHalfReach / row_bytes()));
 }
 
@@ -66,12 +73,54 @@ void RowSource::convert(size_t first, size_t rows, T* out) const {
   for (const auto& [column, levels] : schema_.categories) {
     for (size_t i = 0; !table_.columns[column].labels && i < rows; ++i) {
       T& value = out[(i * width) + column];
-      if (!std::isnan(value)) value = static_cast<T>(level_of(levels, number_text(value)));
+      value = static_cast<T>(level_of_number(column, value));
     }
   }
 }
 
-RowBlock RowSource::block(size_t first, size_t rows, Buffer<double>& memory) const {
+double RowSource::level_of_number(size_t column, double value) const {
+  return std::isnan(value) ? value : level_of(schema_.categories.at(column), number_text(value));
+}
+
+double RowSource::at(size_t row, size_t column) const {
+  double value = 0;
+  if (table_.sparse) {
+    value = table_.sparse->at(row, column);
+  } else {
+    read_values(table_.columns[column], row, 1, &value, 1);
+    if (table_.columns[column].labels) {
+      translate_labels<double>(meanings_.at(column), &value, 1, 1);
+      return value;
+    }
+  }
+  return schema_.categories.contains(column) ? level_of_number(column, value) : value;
+}
+
+// A few rows, laid out by column, since rows of a sparse matrix mostly pass the same nodes.
+template <class T>
+RowBlock RowSource::scatter(size_t first, size_t rows, BlockMemory& memory) const {
+  const SparseRows& sparse = *table_.sparse;
+  const size_t stride = most_rows();
+  T* tile = reinterpret_cast<T*>(memory.values.reserve_zeroed((stride * row_bytes() / sizeof(double)) + 1));
+  const auto write = [&](bool clears) {
+    for (size_t row = 0; row < memory.rows; ++row) {
+      for (size_t i = sparse.starts[memory.first + row]; i < sparse.starts[memory.first + row + 1]; ++i) {
+        tile[(sparse.indices[i] * stride) + row] = clears ? 0 : static_cast<T>(sparse.values[i]);
+      }
+    }
+  };
+  write(true);
+  memory.first = first;
+  memory.rows = rows;
+  write(false);
+  for (const auto& [column, levels] : schema_.categories) {
+    for (size_t row = 0; row < rows; ++row) tile[(column * stride) + row] = static_cast<T>(at(first + row, column));
+  }
+  return {.data = reinterpret_cast<const char*>(tile), .row_stride = sizeof(T), .column_stride = static_cast<ptrdiff_t>(stride * sizeof(T)), .rows = rows, .is_float = is_float_};
+}
+
+RowBlock RowSource::block(size_t first, size_t rows, BlockMemory& memory) const {
+  if (table_.sparse) return is_float_ ? scatter<float>(first, rows, memory) : scatter<double>(first, rows, memory);
   if (in_place_) {
     const ColumnView& column = table_.columns.front();
     return {.data = column.data + (static_cast<ptrdiff_t>(first) * column.stride),
@@ -80,7 +129,7 @@ RowBlock RowSource::block(size_t first, size_t rows, Buffer<double>& memory) con
             .rows = rows,
             .is_float = is_float_};
   }
-  char* data = reinterpret_cast<char*>(memory.reserve((rows * row_bytes() / sizeof(double)) + 1));
+  char* data = reinterpret_cast<char*>(memory.values.reserve((rows * row_bytes() / sizeof(double)) + 1));
   for (size_t done = 0; done < rows; done += kTileRows) {
     void* out = data + (done * row_bytes());
     const size_t count = std::min(kTileRows, rows - done);

@@ -30,19 +30,31 @@ struct RowBlock {
   }
 };
 
+// One thread's room for blocks.
+struct BlockMemory {
+  Buffer<double> values;
+  size_t first = 0;  // the sparse rows that it holds; it is zero apart from them
+  size_t rows = 0;
+};
+
 class RowSource {
  public:
   RowSource(const Schema& schema, const Table& table);
 
   size_t rows() const { return table_.rows; }
-  bool is_float() const { return is_float_; }
   size_t most_rows() const;  // in a block
   size_t row_bytes() const {
-    return table_.columns.size() * (is_float_ ? sizeof(float) : sizeof(double));
+    return table_.width() * (is_float_ ? sizeof(float) : sizeof(double));
   }
-  RowBlock block(size_t first, size_t rows, Buffer<double>& memory) const;
+  RowBlock block(size_t first, size_t rows, BlockMemory& memory) const;
+  // Any one value, as the trees see it.
+  double at(size_t row, size_t column) const;
 
  private:
+  template <class T>
+  RowBlock scatter(size_t first, size_t rows, BlockMemory& memory) const;
+  // For a categorical column without labels.
+  double level_of_number(size_t column, double value) const;
   template <class T>
   void convert(size_t first, size_t rows, T* out) const;
 

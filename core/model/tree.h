@@ -48,6 +48,16 @@ struct NodeRef {
   bool is_leaf;
 };
 
+// Which bagged rows ended in each leaf, and what they weigh there.
+struct LeafMembers {
+  std::vector<uint32_t> starts;  // for each leaf and one more; none if the members were not kept
+  std::vector<uint32_t> rows;
+  std::vector<uint32_t> counts;  // for each of those, unless there are real weights
+  std::vector<double> weights;
+
+  double weight(size_t i) const { return weights.empty() ? counts[i] : weights[i]; }
+};
+
 struct Tree {
   std::vector<Split> splits;
   std::vector<float> gains;  // as in RankSplit
@@ -58,10 +68,17 @@ struct Tree {
   std::vector<float> leaf_weights;  // over 2^weight_exponent
   std::vector<uint32_t> entry_columns;
   std::vector<double> entry_values;
+  LeafMembers members;
   int32_t gain_exponent = 0;
   int32_t weight_exponent = 0;
 
   size_t nodes() const { return (2 * splits.size()) + 1; }
+  // Each level's splits follow those of the level above.
+  size_t depth() const {
+    size_t count = 0;
+    for (size_t first = 0; first < splits.size(); first = splits[first].splits_before_children) ++count;
+    return count;
+  }
   NodeRef root() const { return {.node = 0, .index = 0, .is_leaf = splits.empty()}; }
   NodeRef child(uint32_t split, uint32_t side) const {
     const uint32_t node = (2 * split) + 1 + side;
@@ -78,6 +95,18 @@ struct Tree {
     for (size_t i = entries.first; i < size_t{entries.first} + entries.size; ++i) {
       visit(entry_columns[i], entry_values[i]);
     }
+  }
+
+  // Of a categorical split, those below `count`.
+  std::vector<uint32_t> left_levels(const Split& split, size_t count) const {
+    const std::span set(levels.data() + split.levels().first, split.levels().size);
+    std::vector<uint32_t> listed;
+    if (split.has(Split::kLevelList)) listed.assign(set.begin(), set.end());
+    for (uint32_t i = 0; split.has(Split::kLevelBits) && i < set.size(); ++i) {
+      for (uint32_t bits = set[i]; bits != 0; bits &= bits - 1) listed.push_back((32 * i) + std::countr_zero(bits));
+    }
+    std::erase_if(listed, [&](uint32_t level) { return level >= count; });
+    return listed;
   }
 
   // Sets splits_before_children from the flags. Returns false if they describe no tree.

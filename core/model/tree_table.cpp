@@ -6,27 +6,6 @@
 #include "support/fixed_point.h"
 
 namespace weald {
-namespace {
-
-Labels listed_labels(const Tree& tree, const Split& split, const Labels& labels) {
-  Labels listed;
-  const auto list = [&](size_t level) {
-    if (level < labels.size()) listed.push_back(labels[level]);
-  };
-  for (size_t i = 0; i < split.levels().size; ++i) {
-    const uint32_t word = tree.levels[split.levels().first + i];
-    if (split.has(Split::kLevelList)) {
-      list(word);
-    } else {
-      for (uint32_t bits = word; bits != 0; bits &= bits - 1)
-        list((32 * i) + std::countr_zero(bits));
-    }
-  }
-  return listed;
-}
-
-}  // namespace
-
 TreeTable::TreeTable(const Model& model, size_t member) {
   if (member >= model.members.size())
     refuse("there is no tree ", member, "; the model has ", model.members.size());
@@ -63,8 +42,8 @@ TreeTable::TreeTable(const Model& model, size_t member) {
     depth[left[node]] = depth[right[node]] = depth[node] + 1;
     gain[node] = scaled(tree.gains[at.index], tree.gain_exponent);
     if (split.categorical()) {
-      left_levels[node] =
-          listed_labels(tree, split, model.schema.categories.at(split.feature()).labels());
+      const Labels& labels = model.schema.categories.at(split.feature()).labels();
+      for (const uint32_t level : tree.left_levels(split, labels.size())) left_levels[node].push_back(labels[level]);
     } else {
       threshold[node] = split.threshold;
     }

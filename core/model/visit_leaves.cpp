@@ -29,46 +29,47 @@ void visit_by_row(std::span<const Member> members, const RowBlock& block,
 
 }  // namespace
 
+void visit_block(const Model& model, std::span<const Member> members, const RowBlock& block, size_t first,
+                 const RowMasks& skipped, const Job& job, const std::function<void(const Arrivals&)>& visit) {
+  WalkRows* const walk = row_walker(!model.schema.categories.empty(), block.is_float);
+  std::array<uint32_t, kMostWalks + kWalkPadding> chosen;
+  std::array<uint32_t, kMostWalks + kWalkPadding> ends;
+  for (size_t member = 0; member < members.size(); ++member) {
+    job.throw_if_cancelled();
+    const Tree& tree = *members[member].tree;
+    const uint64_t* mask = skipped.empty() ? nullptr : skipped[member].data();
+    for (uint32_t row = 0; row < block.rows;) {
+      size_t count = 0;
+      for (; row < block.rows && count < kMostWalks; ++row) {
+        chosen[count] = row;
+        count += mask == nullptr ? 1 : (~mask[(first + row) / 64] >> ((first + row) % 64)) & 1;
+      }
+      walk(tree, block, count, chosen.data(), ends.data());
+      visit({.member = member, .tree = tree, .first = first, .rows = {chosen.data(), count}, .ends = ends.data()});
+    }
+  }
+}
+
 void visit_leaves(const Model& model, std::span<const Member> members, const RowSource& source,
                   const RowMasks& skipped, Job& job,
                   const std::function<void(const Arrivals&)>& visit) {
   const size_t rows = source.rows();
   if (rows == 0) return;
   if (rows <= std::min(kFewRows, source.most_rows()) && skipped.empty()) {
-    Buffer<double> memory;
+    BlockMemory memory;
     visit_by_row(members, source.block(0, rows, memory), visit);
     return;
   }
   const size_t workers =
       job.workers(std::min(rows / kFewRows, rows * members.size() / kWalksPerTask));
   const size_t most_rows = source.most_rows();
-  WalkRows* const walk = row_walker(!model.schema.categories.empty(), source.is_float());
   const size_t tasks = ((rows - 1) / (most_rows * workers) + 1) * workers;
-  std::vector<Buffer<double>> memories(job.workers(tasks));
+  std::vector<BlockMemory> memories(job.workers(tasks));
   job.parallel_for(tasks, [&](size_t task, size_t worker) {
     const size_t first = rows * task / tasks;
     const RowBlock block =
         source.block(first, (rows * (task + 1) / tasks) - first, memories[worker]);
-    std::array<uint32_t, kMostWalks + kWalkPadding> chosen;
-    std::array<uint32_t, kMostWalks + kWalkPadding> ends;
-    for (size_t member = 0; member < members.size(); ++member) {
-      job.throw_if_cancelled();
-      const Tree& tree = *members[member].tree;
-      const uint64_t* mask = skipped.empty() ? nullptr : skipped[member].data();
-      for (uint32_t row = 0; row < block.rows;) {
-        size_t count = 0;
-        for (; row < block.rows && count < kMostWalks; ++row) {
-          chosen[count] = row;
-          count += mask == nullptr ? 1 : (~mask[(first + row) / 64] >> ((first + row) % 64)) & 1;
-        }
-        walk(tree, block, count, chosen.data(), ends.data());
-        visit({.member = member,
-               .tree = tree,
-               .first = first,
-               .rows = {chosen.data(), count},
-               .ends = ends.data()});
-      }
-    }
+    visit_block(model, members, block, first, skipped, job, visit);
   });
 }
 

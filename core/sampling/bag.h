@@ -2,6 +2,7 @@
 // store the plan and draw their bags again when they need them.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -14,9 +15,13 @@ inline constexpr uint64_t kMostDraws = INT32_MAX;
 
 struct BagPlan {
   uint64_t rows = 0;
-  uint64_t draws = 0;           // with replacement; 0 takes every row once
-  std::vector<double> chances;  // relative, for each row; none if all are equal
+  uint64_t draws = 0;           // 0 takes every row once
+  uint8_t replace = 1;          // whether a unit may be drawn again
+  std::vector<uint32_t> groups;  // each row's, if the units drawn are groups and not rows
+  std::vector<double> chances;  // relative, for each unit; none if all are equal
+  std::vector<uint32_t> chosen;  // by the user's sampler, in place of all the above; ascending
 
+  size_t units() const { return groups.empty() ? rows : *std::ranges::max_element(groups) + size_t{1}; }
   bool operator==(const BagPlan&) const = default;
 };
 
@@ -28,14 +33,17 @@ class Bagger {
   void draw(RandomKey tree, std::vector<uint32_t>& counts, const Job& job) const;
 
  private:
-  // Walker's alias method: pick a slot evenly, then its own row with chance `own`, else `alias`.
+  // Walker's alias method: pick a slot evenly, then its own unit with chance `own`, else `alias`.
   struct Slot {
     double own;
     uint32_t alias;
   };
 
-  uint64_t rows_;
-  uint64_t draws_;
+  void draw_with_replacement(RandomKey key, std::vector<uint32_t>& counts, const Job& job) const;
+  void draw_without_replacement(RandomKey key, std::vector<uint32_t>& counts) const;
+
+  const BagPlan& plan_;
+  uint64_t units_;
   std::vector<Slot> slots_;
 };
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "frame/frame.h"
-#include "sampling/feature_order.h"
+#include "sampling/feature_stream.h"
 #include "sampling/node_rows.h"
 
 namespace weald {
@@ -32,16 +32,13 @@ WEALD_KERNELS_BEGIN
 // grower leaves that subtree.
 class CandidateDrawer {
  public:
-  CandidateDrawer(const Frame& frame, size_t most)
-      : frame_(frame),
-        positions_(FeatureOrder::positions(frame.columns())),
-        states_(positions_, kConstant),
-        numeric_(2 * most),
-        categorical_(most) {
+  // With `both_sides`, a predictor with missing rows is listed once for each side.
+  CandidateDrawer(const Frame& frame, const DrawOptions& options, bool both_sides)
+      : frame_(frame), options_(options), states_(FeatureOrder::positions(frame.columns()) + 1, kConstant), numeric_(2 * options.most), categorical_(options.most) {
     for (size_t feature = 0; feature < frame.columns(); ++feature) {
       const FrameColumn& column = frame.column(feature);
       if (column.top_rank() == 0) continue;
-      states_[feature] = column.any_missing() ? kMaybeMissing : kComplete;
+      states_[feature] = both_sides && column.any_missing() ? kMaybeMissing : kComplete;
       if (column.categorical) states_[feature] = kCategorical;
       ++live_;
     }
@@ -58,13 +55,18 @@ class CandidateDrawer {
   }
 
   Candidates draw(RandomKey key, NodeRows node, size_t wanted) {
-    const FeatureOrder order(key, positions_);
+    FeatureStream stream(key, static_cast<uint32_t>(frame_.columns()), options_);
     Candidate* numeric = numeric_.data();
     Candidate* categorical = categorical_.data();
     uint32_t drawn = 0;
-    for (uint32_t position = 0; drawn < std::min(wanted, live_); position += kStride) {
-      std::array<uint32_t, kStride + 1> features;
-      const size_t count = live_features(order, position, features.data());
+    for (FeatureStream::Batch batch; drawn < std::min(wanted, live_) && stream.next(batch);) {
+      FeatureStream::Batch features;
+      size_t count = 0;
+      WEALD_UNROLL
+      for (const uint32_t feature : batch) {
+        features[count] = feature;
+        count += static_cast<size_t>(states_[feature] != kConstant);
+      }
       for (size_t i = 0; i < count && drawn < wanted; ++i) {
         const uint32_t feature = features[i];
         const RankView ranks = node.ranks(frame_, feature);
@@ -97,23 +99,6 @@ class CandidateDrawer {
     uint32_t feature;
     State before;
   };
-  static constexpr uint32_t kStride = 16;
-
-  WEALD_INLINE size_t live_features(const FeatureOrder& order, uint32_t position,
-                                    uint32_t* out) const {
-    std::array<uint32_t, kStride> features;
-    WEALD_UNROLL
-    for (uint32_t i = 0; i < kStride; i += kWords) {
-      store(&features[i], order.at(lane_numbers<Words>() + (position + i)));
-    }
-    size_t count = 0;
-    WEALD_UNROLL
-    for (const uint32_t feature : features) {
-      out[count] = feature;
-      count += static_cast<size_t>(states_[feature] != kConstant);
-    }
-    return count;
-  }
 
   // Four rows at a time make the outcome of each test easier to predict.
   WEALD_INLINE static bool varies(RankView ranks, NodeRows node) {
@@ -143,7 +128,7 @@ class CandidateDrawer {
   }
 
   const Frame& frame_;
-  uint32_t positions_;
+  const DrawOptions& options_;
   std::vector<State> states_;  // for each position
   size_t live_ = 0;            // predictors not known to be constant
   std::vector<Change> trail_;

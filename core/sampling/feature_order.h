@@ -14,6 +14,8 @@ WEALD_KERNELS_BEGIN
 
 class FeatureOrder {
  public:
+  static constexpr size_t kRounds = 4;
+
   // Fewer than four bits leave too few permutations to be fair.
   static uint32_t positions(size_t features) {
     return std::bit_ceil(std::max(static_cast<uint32_t>(features), 16U));
@@ -41,9 +43,29 @@ class FeatureOrder {
     return x;
   }
 
- private:
-  static constexpr size_t kRounds = 4;
+  // The position of each number. The shift is at least half the bits, so it undoes itself.
+  struct Inverse {
+    const FeatureOrder& order;
+    std::array<uint32_t, kRounds> factors;
 
+    WEALD_INLINE Words place_of(Words x) const {
+      WEALD_UNROLL
+      for (size_t round = kRounds; round-- > 0;) {
+        x = (((x ^ (x >> order.shift_)) - order.offsets_[round]) * factors[round]) & order.mask_;
+      }
+      return x;
+    }
+  };
+  WEALD_INLINE Inverse inverse() const {
+    Inverse result{.order = *this, .factors = factors_};
+    for (size_t round = 0; round < kRounds; ++round) {
+      // Newton's method: an odd number is its own inverse to 3 bits, and each step doubles them.
+      for (int step = 0; step < 4; ++step) result.factors[round] *= 2 - (factors_[round] * result.factors[round]);
+    }
+    return result;
+  }
+
+ private:
   uint32_t mask_;
   int shift_;
   std::array<uint32_t, kRounds> factors_;

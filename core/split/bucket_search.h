@@ -19,6 +19,21 @@ inline constexpr size_t kMostBuckets = 256;
 inline constexpr size_t kRowsPerBucket = 5;
 inline constexpr double kJoinedRows = 24;
 
+// For a criterion without a Bound, every bucket opens.
+struct Unbounded {
+  explicit Unbounded(const NodeCells& /*cells*/) {}
+  WEALD_INLINE Reals operator()(const auto&... /*bucket*/) const { return splat<Reals>(-kNoGain); }
+};
+template <class Criterion>
+struct BoundOf {
+  using Type = Unbounded;
+};
+template <class Criterion>
+  requires requires { typename Criterion::Bound; }
+struct BoundOf<Criterion> {
+  using Type = typename Criterion::Bound;
+};
+
 struct BucketScratch {
   // Consecutive buckets of a strip that may hold the best cut.
   struct Range {
@@ -80,6 +95,12 @@ class BucketSearch {
     scratch_.batch.template flush<Criterion, Sums>(context_);
   }
 
+  // Scores the edges of up to kLanes strips of the whole node, whose buckets need no opening.
+  void score_edges(std::span<const Strip> strips) {
+    scratch_.befores.assign(entries(), 0);
+    score(strips, nullptr, cells_.size, 0);
+  }
+
  private:
   static constexpr bool kOne = Sums::kOne;
   using Entry = typename Sums::Entry;
@@ -115,8 +136,9 @@ class BucketSearch {
         ++scratch_.row_counts[(strips[lane].buckets[i] * kLanes) + lane];
     }
 
-    const LaneBest found = exact ? scan<false>(histogram, plane_size, buckets, before)
-                                 : scan<true>(histogram, plane_size, buckets, before);
+    const Reals directions = lane_directions(cells_, strips.size(), [&](size_t lane) { return strips[lane].candidate.feature; });
+    const LaneBest found = exact ? scan<false>(histogram, plane_size, buckets, before, directions)
+                                 : scan<true>(histogram, plane_size, buckets, before, directions);
     for (uint32_t bits = found.leaders(context_.best, strips.size()); bits != 0; bits &= bits - 1) {
       const size_t lane = std::countr_zero(bits);
       const Strip& strip = strips[lane];
@@ -155,11 +177,10 @@ class BucketSearch {
   }
 
   template <bool kBounds>
-  [[gnu::noinline]] LaneBest scan(Entry* histogram, size_t plane_size, size_t buckets,
-                                  size_t before) {
+  [[gnu::noinline]] LaneBest scan(Entry* histogram, size_t plane_size, size_t buckets, size_t before, Reals directions) {
     const Sums sums = sums_;
     const Criterion<kOne> criterion(cells_);
-    const typename Criterion<kOne>::Bound bound(cells_);
+    const typename BoundOf<Criterion<kOne>>::Type bound(cells_);
     const size_t edge_size = channels() * 2 * kLanes;
     double* memory = scratch_.edges.reserve(3 * edge_size);
     Edge<Reals, kOne> from(memory, channels());
@@ -188,12 +209,12 @@ class BucketSearch {
         for (size_t c = 0; c < channels(); ++c) history[kBeforeSums + c] = from.sums[c];
         history += entries();
       }
-      Longs barred = (to.weight == from.weight) | (to.weight == all);
+      Longs skipped = (to.weight == from.weight) | (to.weight == all);
       if (limited) {
         if (counted) rows += take_row_counts(bucket);
-        barred |= size_margin(cells_, to.weight, counted ? rows : splat<Reals>(1.0)) < 0;
+        skipped |= barred(cells_, to, counted ? rows : splat<Reals>(1.0), directions);
       }
-      best.consider(spoil(to.gain, barred), step);
+      best.consider(spoil(to.gain, skipped), step);
       const Edge<Reals, kOne> spare = from;
       from = to;
       to = spare;

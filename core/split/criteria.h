@@ -1,7 +1,9 @@
 // The split criteria. docs/criteria.md says how to add one.
 #pragma once
 
+#include "split/criteria/absolute_error.h"
 #include "split/criteria/entropy.h"
+#include "split/criteria/poisson.h"
 #include "split/criteria/squared_error.h"
 
 namespace weald {
@@ -11,7 +13,7 @@ template <template <bool> class... Each>
 struct CriterionList {};
 
 // The first that serves a task is its default.
-using Criteria = CriterionList<SquaredError, Entropy>;
+using Criteria = CriterionList<SquaredError, Entropy, AbsoluteError, Poisson>;
 
 }  // namespace WEALD_INSTRUCTION_SET
 }  // namespace weald

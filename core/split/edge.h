@@ -1,6 +1,7 @@
 // What the searches hand to a criterion, and the best cut so far.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <limits>
 
@@ -18,6 +19,7 @@ struct BestCut {
   double gain = kNoGain;
   Candidate candidate{};
   uint32_t cut = 0;
+  double drawn = RankSplit().drawn;
 
   // Ties go to the candidate drawn first, then to the lowest cut.
   bool offer(double new_gain, Candidate new_candidate, uint32_t new_cut) {
@@ -27,6 +29,27 @@ struct BestCut {
     *this = {.gain = new_gain, .candidate = new_candidate, .cut = new_cut};
     return true;
   }
+};
+
+// What a criterion has unless it says otherwise. docs/criteria.md explains each.
+struct CriterionDefaults {
+  static constexpr std::array<const char*, 0> kRegressionNames = {};
+  static constexpr std::array<const char*, 0> kClassificationNames = {};
+  static constexpr int kResponsePower = 0;
+  static constexpr bool kTwoClassesAreOneChannel = false;
+  static constexpr bool kMedianLeaves = false;
+  static constexpr bool kNeedsCounts = false;
+
+  static void prepare(NodeRows /*node*/, NodeCells& /*cells*/) {}
+};
+
+// A criterion that sums cannot serve has a Sweep, which takes rows one by one and gives this.
+template <template <bool> class Criterion>
+concept ScoresRows = requires { typename Criterion<false>::Sweep; };
+struct SweepScore {
+  double gain;
+  double own;  // the values of the swept child and of the other
+  double other;
 };
 
 }  // namespace weald
@@ -94,6 +117,29 @@ WEALD_INLINE V size_margin(const NodeCells& cells, V left_weight, V left_rows) {
   const V lighter = smaller(left_weight, cells.weight - left_weight);
   const V fewer = smaller(left_rows, static_cast<double>(cells.size) - left_rows);
   return smaller(lighter - cells.least_weight, fewer - static_cast<double>(cells.least_rows));
+}
+
+// Negative if the children's values run against `direction` or leave the bounds.
+template <class V>
+WEALD_INLINE V monotone_margin(Bounds bounds, V left, V right, V direction) {
+  return smaller(direction * (right - left), smaller(smaller(left, right) - bounds.lower, bounds.upper - larger(left, right)));
+}
+
+// The lanes whose cut breaks a limit or a constraint.
+template <bool kOne>
+WEALD_INLINE Longs barred(const NodeCells& cells, const Edge<Reals, kOne>& edge, Reals rows, Reals direction) {
+  const Longs small = size_margin(cells, edge.weight, rows) < 0;
+  if (cells.directions == nullptr) return small;
+  const Reals sum = edge.sums[cells.channels - 1];
+  const Reals right = (cells.totals[cells.channels - 1] - sum) / (cells.weight - edge.weight);
+  return small | ((direction != 0) & (monotone_margin(cells.scaled_bounds, sum / edge.weight, right, direction) < 0));
+}
+
+// Each lane's direction. `feature` is asked about the first `lanes` only.
+template <class Feature>
+WEALD_INLINE Reals lane_directions(const NodeCells& cells, size_t lanes, const Feature& feature) {
+  if (cells.directions == nullptr) return Reals{};
+  return gather<Reals>([&](size_t lane) { return lane < lanes ? cells.direction(feature(lane)) : 0.0; });
 }
 
 // The best gain in each lane, and the first step that reached it.

@@ -43,7 +43,9 @@ class LevelMeans {
 
   // `root` and `cells` must stay as they are while the tree grows. `row_weight` is what one row
   // typically weighs, before rounding.
-  void begin_tree(NodeRows root, const NodeCells& cells, double row_weight) {
+  void begin_tree(NodeRows root, const NodeCells& cells, double row_weight, const RunColumns* runs) {
+    runs_ = runs;
+    root_items_.clear();
     root_ = root;
     root_cells_ = &cells;
     extra_weight_ = smoothing_ * row_weight;
@@ -129,10 +131,26 @@ class LevelMeans {
     }
   }
 
+  RankList list_root(const RunColumn& column) {
+    if (root_items_.empty()) {
+      root_items_.assign(frame_.rows(), kNoRank);
+      for (uint32_t i = 0; i < root_.size; ++i) root_items_[root_.rows[i]] = i;
+    }
+    root_entries_.clear();
+    column.for_each([&](uint32_t row, uint32_t rank) {
+      if (root_items_[row] != kNoRank) root_entries_.push_back({root_items_[row], rank});
+    });
+    return {.entries = root_entries_, .implicit = column.implicit};
+  }
+
   void find_priors(size_t feature, size_t levels) {
-    if (root_cells_->one_channel() && levels <= kFewLevels) return find_few_priors(feature);
+    if (runs_ == nullptr && root_cells_->one_channel() && levels <= kFewLevels) return find_few_priors(feature);
     std::vector<double>& priors = add_priors(feature);
-    table_.fill(frame_, feature, root_, *root_cells_);
+    if (runs_ == nullptr) {
+      table_.fill(frame_, feature, root_, *root_cells_);
+    } else {
+      table_.fill(list_root(runs_->columns[feature]), *root_cells_);
+    }
     for (size_t c = 0; c < root_cells_->channels; ++c) {
       for (size_t i = 0; i < table_.size(); ++i) {
         priors[(c * levels) + table_.levels()[i]] =
@@ -146,6 +164,9 @@ class LevelMeans {
   double extra_weight_ = 0;
   NodeRows root_{};
   const NodeCells* root_cells_ = nullptr;
+  const RunColumns* runs_ = nullptr;  // if the search is restaged
+  std::vector<uint32_t> root_items_;  // by row
+  std::vector<RankEntry> root_entries_;
   LevelTable table_;
   LevelLanes lanes_;
   std::vector<std::vector<double>> priors_;  // by feature: root channels x levels, once needed

@@ -1,4 +1,4 @@
-// The levels of one categorical predictor that occur in a node, and their sums.
+// The levels, or distinct ranks, of one predictor that occur in a node, and their sums.
 #pragma once
 
 #include <algorithm>
@@ -6,18 +6,76 @@
 
 #include "sampling/node_rows.h"
 #include "split/node_cells.h"
+#include "split/rank_list.h"
 #include "support/vector.h"
 
 WEALD_KERNELS_BEGIN
 
-// Arrays by position, in no fixed order, each with a vector of padding.
+// Arrays by position, each with a vector of padding.
 class LevelTable {
  public:
+  static constexpr size_t kNone = SIZE_MAX;
+
   size_t size() const { return size_; }
   const uint32_t* levels() const { return levels_.data(); }
   // The fields are kBeforeRows, kBeforeWeight, and kBeforeSums + channel.
   const double* field(size_t index) const { return fields_.data() + (index * stride_); }
 
+  // Of a table filled from a list: the position of the implicit level, and the rows of any other.
+  size_t implicit() const { return implicit_; }
+  template <class Visit>
+  WEALD_INLINE void for_each_item(size_t position, const Visit& visit) const {
+    for (size_t i = ends_[position]; i-- > 0 && list_.entries[i].rank == levels_[position];) visit(list_.item(list_.entries[i]));
+  }
+
+  // Levels come in ascending order.
+  WEALD_INLINE void fill(const RankList& list, const NodeCells& cells) {
+    list_ = list;
+    const size_t stride = stride_ = (list.entries.size() + (2 * kLanes)) / kLanes * kLanes;
+    const size_t fields = kBeforeSums + cells.channels;
+    double* __restrict table = fields_.reserve(fields * stride);
+    uint32_t* __restrict levels = levels_.reserve(stride);
+    uint32_t* __restrict ends = ends_.reserve(stride);
+    double* __restrict rest = rest_.reserve(fields);  // what the implicit level holds
+    for (size_t i = 0; i < fields * stride; i += kLanes) store(table + i, Reals{});
+    for (size_t c = 0; c < cells.channels; ++c) rest[kBeforeSums + c] = cells.totals[c];
+    const uint32_t implicit = list.entries.size() < cells.size ? list.implicit : kNoRank;
+    double rest_weight = cells.weight;
+    size_t runs = 0;
+    size_t below = 0;
+    uint32_t last = kNoRank;
+    for (uint32_t i = 0; i < list.entries.size(); ++i) {
+      const RankEntry entry = list.entries[i];
+      runs += static_cast<size_t>(std::exchange(last, entry.rank) != entry.rank);
+      below = entry.rank < implicit ? runs : below;
+      const size_t at = runs - static_cast<size_t>(entry.rank < implicit);
+      levels[at] = entry.rank;
+      ends[at] = i + 1;
+      const size_t item = list.item(entry);
+      const double weight = cells.classes ? static_cast<double>(cells.weights[item]) : cells.pairs[item].weight;
+      if (cells.least_rows > 1) ++table[at];
+      table[(kBeforeWeight * stride) + at] += weight;
+      rest_weight -= weight;
+      for (size_t output = 0, cell = item; output < cells.outputs; ++output, cell += cells.stride) {
+        const size_t field = kBeforeSums + (cells.classes ? cells.slots[cell] : output);
+        const double sum = cells.classes ? weight : cells.pairs[cell].sum;
+        table[(field * stride) + at] += sum;
+        rest[field] -= sum;
+      }
+    }
+    size_ = runs;
+    implicit_ = kNone;
+    if (implicit != kNoRank) {
+      rest[kBeforeRows] = static_cast<double>(static_cast<int64_t>(cells.size - list.entries.size()));
+      rest[kBeforeWeight] = rest_weight;
+      for (size_t field = 0; field < fields; ++field) table[(field * stride) + below] = rest[field];
+      levels[implicit_ = below] = implicit;
+      ++size_;
+    }
+    pad();
+  }
+
+  // For a dense frame. Levels come in no fixed order.
   void fill(const Frame& frame, size_t feature, NodeRows node, const NodeCells& cells) {
     const RankView ranks = node.ranks(frame, feature);
     const size_t levels = frame.column(feature).top_rank() + size_t{1};
@@ -37,12 +95,17 @@ class LevelTable {
   }
 
  private:
+  WEALD_INLINE void pad() {
+    store(&levels_[size_], splat<HalfInts>(static_cast<int32_t>(levels_[0])));
+    store(&fields_[(kBeforeWeight * stride_) + size_], splat<Reals>(1.0));
+  }
+
   template <class BinOf, class LevelOf>
   WEALD_INLINE void fill_bins(const NodeCells& cells, size_t bins, const BinOf& bin_of,
                               const LevelOf& level_of) {
     stride_ = bins + kLanes;
     double* fields = fields_.reserve((kBeforeSums + cells.channels) * stride_);
-    uint32_t* levels = levels_.reserve(stride_);
+    levels_.reserve(stride_);
     if (!cells.classes) {
       add_responses(cells, bins, bin_of, level_of);
     } else if (cells.one_channel()) {
@@ -50,8 +113,7 @@ class LevelTable {
     } else {
       add_classes<0>(cells, bins, bin_of, level_of);
     }
-    store(levels + size_, splat<HalfInts>(static_cast<int32_t>(levels[0])));
-    store(fields + (kBeforeWeight * stride_) + size_, splat<Reals>(1.0));
+    pad();
     for (size_t c = 0; c < cells.channels; ++c)
       store(fields + ((kBeforeSums + c) * stride_) + size_, Reals{});
     if (cells.least_rows > 1) {
@@ -128,6 +190,11 @@ class LevelTable {
   Buffer<Cell> response_bins_;  // likewise
   Buffer<uint32_t> last_row_;
   Buffer<uint32_t> read_;
+
+  RankList list_;
+  size_t implicit_ = kNone;
+  Buffer<uint32_t> ends_;  // of each level among the entries
+  Buffer<double> rest_;
 };
 
 WEALD_KERNELS_END

@@ -6,8 +6,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <span>
 #include <vector>
 
+#include "split/split.h"
 #include "support/buffer.h"
 
 namespace weald {
@@ -56,7 +59,15 @@ struct NodeCells {
   double least_weight = 1;
   size_t least_rows = 1;
 
-  bool limited() const { return least_weight > 1 || least_rows > 1; }
+  const int8_t* directions = nullptr;  // monotone constraints by predictor, if there are any
+  Bounds bounds;
+  Bounds scaled_bounds;  // as a sum over a weight
+
+  std::shared_ptr<void> extra;  // whatever the criterion prepares
+
+  std::span<const Cell> output(size_t index) const { return {pairs.data() + (index * stride), size}; }
+  double direction(size_t feature) const { return directions != nullptr ? directions[feature] : 0; }
+  bool limited() const { return least_weight > 1 || least_rows > 1 || directions != nullptr; }
   // Whether the last channel says all: one response, or two classes.
   bool one_channel() const { return outputs == 1 && channels <= 2; }
 };

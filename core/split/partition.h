@@ -2,9 +2,11 @@
 #pragma once
 
 #include <bit>
+#include <cstring>
 #include <span>
 #include <vector>
 
+#include "split/rank_list.h"
 #include "split/sorted_search.h"
 #include "split/split.h"
 
@@ -13,64 +15,16 @@ WEALD_KERNELS_BEGIN
 class Partitioner {
  public:
   size_t left_rows() const { return left_rows_; }
+  const uint8_t* marks() const { return marks_.data(); }
 
-  RankSplit mark_numeric(const SearchContext& context) {
-    const BestCut& best = context.best;
-    const FrameColumn& column = context.frame.column(best.candidate.feature);
-    const uint32_t bump = key_bump(column, best.candidate);
-    // Missing against present is always stored with the missing rows on the right.
-    const bool missing_left = best.candidate.missing_left() && best.cut >= bump;
-    const uint32_t cut =
-        best.cut >= bump ? std::min(best.cut - bump, column.distinct - 1) : column.distinct - 1;
-    const RankView ranks = context.node.ranks(context.frame, best.candidate.feature);
-    const auto absent_left = splat<Ints>(missing_left ? -1 : 0);
-    const uint32_t missing = column.missing;
-    Words lower{};
-    Words upper = splat<Words>(kNoRank);
-    Ints any_absent{};
-    mark(context.node, [&](const uint32_t* rows, Ints inside) {
-      const Words rank =
-          gather<Words>([&](size_t lane) { return ranks.unmasked(rows[lane]); }) & ranks.mask;
-      const Ints absent = (rank == missing) & inside;
-      const Ints low = (rank <= cut) & inside;
-      lower = larger(lower, rank & as<Words>(low));
-      upper = smaller(upper, rank | as<Words>(low | absent | ~inside));
-      any_absent |= absent;
-      return low | (absent & absent_left);
-    });
-    const Side side = missing_left ? Side::kLeft : Side::kRight;
-    return {.feature = best.candidate.feature,
-            .left = largest(lower),
-            .right = smallest(upper),
-            .missing = mask_bits(any_absent) == 0 ? Side::kUnseen : side,
-            .gain = 0};
-  }
-
-  // The first best.cut of `levels` go left. Appends those of them that are not "missing" to `kept`.
-  RankSplit mark_categorical(const SearchContext& context, std::span<const uint32_t> levels,
-                             std::vector<uint32_t>& kept) {
-    const uint32_t feature = context.best.candidate.feature;
-    const FrameColumn& column = context.frame.column(feature);
-    const RankView ranks = context.node.ranks(context.frame, feature);
-    const uint32_t cut = context.best.cut;
-    RankSplit split{.feature = feature,
-                    .left = cut,
-                    .right = static_cast<uint32_t>(levels.size()) - cut,
-                    .missing = Side::kUnseen,
-                    .gain = 0};
-    int32_t* goes_left = goes_left_.reserve_zeroed(column.top_rank() + 1);
-    for (size_t i = 0; i < levels.size(); ++i) {
-      goes_left[levels[i]] = -static_cast<int32_t>(i < cut);
-      if (levels[i] == column.missing) {
-        split.missing = i < cut ? Side::kLeft : Side::kRight;
-        --(i < cut ? split.left : split.right);
-      } else {
-        kept.push_back(levels[i]);
-      }
-    }
-    mark(context.node, [&](const uint32_t* rows, Ints inside) {
-      return gather<Ints>([&](size_t lane) { return goes_left[ranks[rows[lane]]]; }) & inside;
-    });
+  // `ranks` is the winner's RankView or RankList. If it is categorical, the first best.cut of
+  // `levels` go left, and those that do not stand for "missing" are appended to `kept`.
+  template <class Ranks>
+  WEALD_INLINE RankSplit mark(const SearchContext& context, const Ranks& ranks, std::span<const uint32_t> levels, std::vector<uint32_t>& kept) {
+    const FrameColumn& column = context.frame.column(context.best.candidate.feature);
+    RankSplit split = column.categorical ? mark_categorical(context, column, ranks, levels, kept) : mark_numeric(context, column, ranks);
+    split.feature = context.best.candidate.feature;
+    split.drawn = context.best.drawn;
     return split;
   }
 
@@ -80,7 +34,7 @@ class Partitioner {
     const uint8_t* marks = marks_.data();
     size_t stayed = 0;
     for (size_t i = 0; i < node.size; i += kWords) {
-      const uint32_t stay = marks[i / kWords] ^ flip;
+      const uint32_t stay = ((marks[i / 8] >> (i % 8)) & kAllLanes) ^ flip;
       const auto rows = load<Words>(node.rows + i);
       const auto counts = load<Words>(node.counts + i);
       store(moved.rows + (i - stayed), compress(rows, stay ^ kAllLanes));
@@ -95,20 +49,86 @@ class Partitioner {
  private:
   static constexpr uint32_t kAllLanes = (1U << kWords) - 1;
 
+  template <class Ranks>
+  RankSplit mark_numeric(const SearchContext& context, const FrameColumn& column, const Ranks& ranks) {
+    const BestCut& best = context.best;
+    const uint32_t bump = key_bump(column, best.candidate);
+    // Missing against present is always stored with the missing rows on the right.
+    const bool missing_left = best.candidate.missing_left() && best.cut >= bump;
+    const uint32_t cut = std::min(best.cut - bump, column.distinct - 1);
+    const auto absent_left = splat<Ints>(missing_left ? -1 : 0);
+    const uint32_t missing = column.missing;
+    Words lower{};
+    Words upper = splat<Words>(kNoRank);
+    Ints any_absent{};
+    mark_rows(context.node, ranks, [&](const auto& rank_in, Ints inside) {
+      const Words rank = gather<Words>(rank_in);
+      const Ints absent = (rank == missing) & inside;
+      const Ints low = (rank <= cut) & inside;
+      lower = larger(lower, rank & as<Words>(low));
+      upper = smaller(upper, rank | as<Words>(low | absent | ~inside));
+      any_absent |= absent;
+      return low | (absent & absent_left);
+    });
+    const Side side = missing_left ? Side::kLeft : Side::kRight;
+    return {.left = largest(lower), .right = smallest(upper), .missing = mask_bits(any_absent) == 0 ? Side::kUnseen : side};
+  }
+
+  template <class Ranks>
+  RankSplit mark_categorical(const SearchContext& context, const FrameColumn& column, const Ranks& ranks, std::span<const uint32_t> levels, std::vector<uint32_t>& kept) {
+    const uint32_t cut = context.best.cut;
+    RankSplit split{.left = cut, .right = static_cast<uint32_t>(levels.size()) - cut};
+    int32_t* goes_left = goes_left_.reserve_zeroed(column.top_rank() + 1);
+    for (size_t i = 0; i < levels.size(); ++i) {
+      goes_left[levels[i]] = -static_cast<int32_t>(i < cut);
+      if (levels[i] == column.missing) {
+        split.missing = i < cut ? Side::kLeft : Side::kRight;
+        --(i < cut ? split.left : split.right);
+      } else {
+        kept.push_back(levels[i]);
+      }
+    }
+    mark_rows(context.node, ranks, [&](const auto& rank_in, Ints inside) {
+      return gather<Ints>([&](size_t lane) { return goes_left[rank_in(lane)]; }) & inside;
+    });
+    return split;
+  }
+
+  WEALD_INLINE static Ints inside(size_t i, size_t size) { return lane_numbers<Ints>() < static_cast<int32_t>(size - i); }
+
+  // goes_left(rank_in, inside) judges a vector of rows; rank_in maps a lane to its rank.
   template <class GoesLeft>
-  WEALD_INLINE void mark(NodeRows node, const GoesLeft& goes_left) {
-    uint8_t* __restrict marks = marks_.reserve((node.size / kWords) + 1);
+  WEALD_INLINE void mark_rows(NodeRows node, RankView ranks, const GoesLeft& goes_left) {
+    uint8_t* __restrict marks = marks_.reserve((node.size / 8) + 1);
     size_t count = 0;
     for (size_t i = 0; i < node.size; i += kWords) {
-      const Ints inside = lane_numbers<Ints>() < static_cast<int32_t>(node.size - i);
-      const uint32_t bits = mask_bits(goes_left(node.rows + i, inside));
-      marks[i / kWords] = static_cast<uint8_t>(bits);
+      const uint32_t bits = mask_bits(goes_left([&](size_t lane) { return ranks[node.rows[i + lane]]; }, inside(i, node.size)));
+      marks[i / 8] = static_cast<uint8_t>(i % 8 == 0 ? bits : marks[i / 8] | (bits << (i % 8)));
       count += std::popcount(bits);
     }
     left_rows_ = count;
   }
 
-  Buffer<uint8_t> marks_;      // a bit for each row, kWords to a byte
+  // All rows start on the implicit rank's side, and the listed ones that differ cross over.
+  template <class GoesLeft>
+  WEALD_INLINE void mark_rows(NodeRows node, const RankList& list, const GoesLeft& goes_left) {
+    const size_t size = list.entries.size();
+    const uint32_t start = size < node.size ? mask_bits(goes_left([&](size_t /*lane*/) { return list.implicit; }, ~Ints{})) : 0;
+    uint8_t* __restrict marks = marks_.reserve((node.size / 8) + 1);
+    std::memset(marks, start != 0 ? 0xff : 0, (node.size / 8) + 1);
+    size_t crossed = 0;
+    for (size_t i = 0; i < size; i += kWords) {
+      const auto rank_in = [&](size_t lane) { return list.entries[std::min(i + lane, size - 1)].rank; };
+      const Ints in = inside(i, size);
+      for (uint32_t bits = (mask_bits(goes_left(rank_in, in)) ^ start) & mask_bits(in); bits != 0; bits &= bits - 1, ++crossed) {
+        const size_t item = list.item(list.entries[i + std::countr_zero(bits)]);
+        marks[item / 8] ^= 1U << (item % 8);
+      }
+    }
+    left_rows_ = start != 0 ? node.size - crossed : crossed;
+  }
+
+  Buffer<uint8_t> marks_;
   Buffer<int32_t> goes_left_;  // by level; stale for levels that are not in the node
   size_t left_rows_ = 0;
 };

@@ -15,8 +15,9 @@ WEALD_KERNELS_BEGIN
 
 class Rounder {
  public:
-  explicit Rounder(const Target& target)
-      : target_(target), highs_(target.outputs.count), channel_of_(target.outputs.width()) {}
+  // With `from_zero`, responses are not shifted, and a positive one never rounds to zero.
+  Rounder(const Target& target, bool from_zero)
+      : target_(target), from_zero_(from_zero), highs_(target.outputs.count), channel_of_(target.outputs.width()) {}
 
   // Returns false, with `cells` unfinished, if the node is pure.
   bool round(NodeRows node, NodeCells& cells) {
@@ -93,6 +94,7 @@ class Rounder {
 
     const int bits = 52 - exponent_above(cells.weight);
     cells.channels = cells.outputs;
+    if (from_zero_) return round_from_zero(node, kReal, cells);
     cells.response_exponent = bits - 1 - exponent_above(range);
     cells.top = scaled(range, cells.response_exponent) + 1;
     cells.top = smaller(cells.top, power_of_two(bits));
@@ -115,6 +117,36 @@ class Rounder {
       pairs[node.size] = {};
       cells.totals[output] = total(sum);
     }
+    return true;
+  }
+
+  // The scale comes from the largest total, and not the largest response, so that one outlier leaves
+  // the others their bits. A first pass on the coarser scale finds that total.
+  bool round_from_zero(NodeRows node, bool real, NodeCells& cells) {
+    const double highest = *std::ranges::max_element(highs_);
+    Cell* pairs = cells.pairs.reserve(cells.outputs * cells.stride);
+    const auto pass = [&] {
+      const Scale scale(cells.response_exponent);
+      double most = 0;
+      for (size_t output = 0; output < cells.outputs; ++output) {
+        const size_t first = output * cells.stride;
+        cells.origins[output] = cells.totals[output] = 0;
+        for (size_t i = 0; i < node.size; ++i) {
+          const double weight = real ? real_weights_[i] : node.counts[i];
+          const double y = responses_[first + i];
+          const double whole = larger(rounded(real ? weight * scale(y) : scale(y)), y > 0 ? 1.0 : 0.0);
+          pairs[first + i] = {weight, real ? whole : weight * whole};
+          cells.totals[output] += pairs[first + i].sum;
+        }
+        std::fill_n(pairs + first + node.size, kLanes, Cell{});
+        most = larger(most, cells.totals[output]);
+      }
+      return most;
+    };
+    cells.response_exponent = 51 - exponent_above(cells.weight) - exponent_above(highest);
+    cells.response_exponent += std::max(0, 51 - exponent_above(pass() + cells.weight));
+    pass();
+    cells.top = scaled(highest, cells.response_exponent) + 1;
     return true;
   }
 
@@ -207,6 +239,7 @@ class Rounder {
   }
 
   const Target& target_;
+  bool from_zero_;
   Buffer<double> real_weights_;
   Buffer<double> responses_;
   std::vector<double> highs_;

@@ -22,6 +22,8 @@ struct SearchContext {
   const Job& job;
   const NodeCells& cells;
   NodeRows node;
+  RandomKey key;
+  bool random_cuts;
   BestCut best;
 };
 
@@ -72,8 +74,7 @@ template <template <bool> class Criterion, class Sums>
 struct EdgeSweeper {
   static constexpr bool kOne = Sums::kOne;
 
-  WEALD_INLINE static LaneBest run(const NodeCells& cells, const uint32_t* words,
-                                   SortScratch& scratch) {
+  WEALD_INLINE static LaneBest run(const NodeCells& cells, const uint32_t* words, Reals directions, SortScratch& scratch) {
     const Sums sums(cells);
     const Criterion<kOne> criterion(cells);
     const bool limited = cells.limited();
@@ -82,7 +83,7 @@ struct EdgeSweeper {
     return sweep(words, cells.size, [&](const uint32_t* row, Reals step) {
       sums.add_rows([&](size_t lane) { return position_in(row + lane); }, edge);
       criterion.score(edge);
-      return limited ? spoil(edge.gain, size_margin(cells, edge.weight, step + 1) < 0) : edge.gain;
+      return limited ? spoil(edge.gain, barred(cells, edge, step + 1, directions)) : edge.gain;
     });
   }
 };
@@ -90,8 +91,7 @@ struct EdgeSweeper {
 // Scores each cut from a running tally, at a cost that does not grow with the number of classes.
 template <template <bool> class Criterion>
 struct TallySweeper {
-  WEALD_INLINE static LaneBest run(const NodeCells& cells, const uint32_t* words,
-                                   SortScratch& scratch) {
+  WEALD_INLINE static LaneBest run(const NodeCells& cells, const uint32_t* words, Reals /*directions*/, SortScratch& scratch) {
     const typename Criterion<false>::Tally criterion(cells);
     const int64_t* weights = cells.weights.data();
     const uint32_t* slots = cells.slots.data();
@@ -174,7 +174,9 @@ void search_sorted(SearchContext& context, std::span<const Candidate> candidates
                       scratch.rows());
     }
     const uint32_t* words = scratch.words.data() + (first % kWords);
-    const LaneBest found = Sweeper::run(context.cells, words, scratch);
+    const size_t last = remaining - 1;
+    const Reals directions = lane_directions(context.cells, kLanes, [&](size_t lane) { return candidates[first + std::min(lane, last)].feature; });
+    const LaneBest found = Sweeper::run(context.cells, words, directions, scratch);
     // Candidates come in the order drawn, so only the first best lane can win, and only outright.
     const double gain = largest(found.gain);
     if (gain > context.best.gain) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 
 namespace weald {
 
@@ -8,14 +9,22 @@ enum class Side : uint8_t { kLeft, kRight, kUnseen };
 
 // How a node divides, in rank space.
 struct RankSplit {
-  uint32_t feature;
+  uint32_t feature = 0;
   // Numeric: the highest rank that went left, and the lowest present one that went right, or
   // kNoRank if only missing rows did. Categorical: how many levels went left, and right.
-  uint32_t left;
-  uint32_t right;
-  Side missing;
+  uint32_t left = 0;
+  uint32_t right = 0;
+  Side missing = Side::kUnseen;
   // The fall in impurity, times the node's share of the tree's weight, over 2^gain_exponent.
-  double gain;
+  double gain = 0;
+  double drawn = std::numeric_limits<double>::quiet_NaN();  // the threshold of a random cut
+};
+
+// What monotone constraints allow of the values below a node: responses, or shares of the second
+// class.
+struct Bounds {
+  double lower = -std::numeric_limits<double>::infinity();
+  double upper = std::numeric_limits<double>::infinity();
 };
 
 }  // namespace weald

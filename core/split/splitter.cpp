@@ -1,25 +1,28 @@
 #include "split/splitter.h"
 
-#include "split/splitter_kernel.h"
+#include "split/kernels.h"
 
 namespace weald {
+namespace {
 
-decltype(Splitter::create) create_avx2_splitter;
-decltype(Splitter::create) create_avx512_splitter;
-
-std::unique_ptr<Splitter> Splitter::create(const Frame& frame, const Target& target,
-                                           const SplitOptions& options, const Job& job) {
+SplitKernels chosen_kernels() {
   const InstructionSet set = instruction_set();
-  if (set == InstructionSet::kAvx512) return create_avx512_splitter(frame, target, options, job);
-  if (set == InstructionSet::kAvx2) return create_avx2_splitter(frame, target, options, job);
-  return std::make_unique<SplitterKernel>(frame, target, options, job);
+  if (set == InstructionSet::kAvx512) return avx512_split_kernels();
+  return set == InstructionSet::kAvx2 ? avx2_split_kernels() : kSplitKernels;
 }
 
-std::vector<std::string> criterion_names(bool classifies) {
-  std::vector<std::string> names;
-  for (const CriterionEntry& entry : list_criteria(Criteria{}, classifies))
-    names.push_back(entry.name);
-  return names;
+}  // namespace
+
+std::unique_ptr<Splitter> Splitter::create(const SplitInputs& inputs, const Job& job) { return chosen_kernels().splitter(inputs, job); }
+
+std::unique_ptr<Proposer> Proposer::create_restaged(const SplitInputs& inputs, const RunColumns& runs, Job& job) {
+  return chosen_kernels().restaged_proposer(inputs, runs, job);
+}
+
+std::vector<CriterionTraits> criteria_for(bool classifies) {
+  std::vector<CriterionTraits> traits;
+  for (const CriterionEntry& entry : list_criteria(Criteria{}, classifies)) traits.push_back(entry.traits);
+  return traits;
 }
 
 }  // namespace weald

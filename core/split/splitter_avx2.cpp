@@ -1,11 +1,4 @@
 #define WEALD_AVX2
-#include "split/splitter_kernel.h"
+#include "split/kernels.h"
 
-namespace weald {
-
-std::unique_ptr<Splitter> create_avx2_splitter(const Frame& frame, const Target& target,
-                                               const SplitOptions& options, const Job& job) {
-  return std::make_unique<SplitterKernel>(frame, target, options, job);
-}
-
-}  // namespace weald
+weald::SplitKernels weald::avx2_split_kernels() { return kSplitKernels; }

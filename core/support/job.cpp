@@ -34,6 +34,8 @@ void Job::parallel_for(size_t tasks, const std::function<void(size_t, size_t)>& 
         throw_if_cancelled();
         body(task, worker);
       }
+    } catch (const Cancelled&) {
+      // Whatever cancelled the job is the failure to report.
     } catch (...) {
       if (!failed.test_and_set()) failure = std::current_exception();
       cancelled_ = true;
@@ -52,6 +54,7 @@ void Job::parallel_for(size_t tasks, const std::function<void(size_t, size_t)>& 
   work(0);
   for (std::thread& thread : threads) thread.join();
   if (failure) std::rethrow_exception(failure);
+  throw_if_cancelled();
 }
 
 void Job::supervise(const std::function<void()>& work, const std::function<void()>& tick) {

@@ -1,8 +1,24 @@
 """Fast, exact decision forests. One seed gives one forest everywhere."""
 
 from weald._core import instruction_set
-from weald._load import load
+from weald._decision_tree import DecisionTreeClassifier, DecisionTreeRegressor
+from weald._extra_trees import ExtraTreesClassifier, ExtraTreesRegressor
+from weald._models import load, merge
+from weald._permutation_test import permutation_test
+from weald._predictors import Frame
 from weald._random_forest import RandomForestClassifier, RandomForestRegressor
 
 __version__ = "0.1.0"
-__all__ = ["RandomForestClassifier", "RandomForestRegressor", "instruction_set", "load"]
+__all__ = [
+    "DecisionTreeClassifier",
+    "DecisionTreeRegressor",
+    "ExtraTreesClassifier",
+    "ExtraTreesRegressor",
+    "Frame",
+    "RandomForestClassifier",
+    "RandomForestRegressor",
+    "instruction_set",
+    "load",
+    "merge",
+    "permutation_test",
+]

@@ -1,5 +1,6 @@
 """What every estimator shares: fitting through the core, and presenting the model that results."""
 
+import inspect
 import os
 import warnings
 from collections.abc import Callable, Iterator
@@ -16,12 +17,13 @@ from weald import _core, _settings, _targets
 from weald._predictors import Predictors
 from weald._types import Array, Data, Floats, Setting
 
-# These decide how a fit is run, and never what it gives, so no model holds them.
-RUN_PARAMETERS = ("n_jobs", "verbose", "warm_start")
+# The core takes these in other ways than as settings, and no model holds them.
+RUN_PARAMETERS = ("n_jobs", "verbose", "warm_start", "sampler")
 
 
 class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
     _kind: str  # the estimator's name in a model file
+    _random_cuts = False
 
     def _store_parameters(self, arguments: dict[str, Any]) -> None:
         """Takes a constructor's `locals()`."""
@@ -53,6 +55,12 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         parameters["random_state"] = _settings.seed(self.random_state)
         if "class_weight" in parameters:
             parameters["class_weight"] = _settings.class_weights(self.class_weight, classes)
+        if self._random_cuts:
+            parameters["splitter"] = "random"
+        if self.feature_probability is not None:
+            default = inspect.signature(type(self)).parameters["max_features"].default
+            if type(self.max_features) is type(default) and self.max_features == default:
+                parameters["max_features"] = None
         if callable(parameters.get("oob_score")):
             parameters["oob_score"] = True
         return {
@@ -78,47 +86,61 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         return estimator
 
     @contextmanager
-    def _progress(self, earlier: _core.Model | None) -> Iterator[Callable[[int], object] | None]:
+    def _progress(self, fits: int = 1, done_trees: int = 0) -> Iterator[Callable[[int], object] | None]:
         if not getattr(self, "verbose", False):
             yield None
             return
         trees = self.n_estimators if isinstance(self.n_estimators, int | np.integer) else 0
-        with tqdm(total=trees - (earlier.trees if earlier else 0), unit="tree") as bar:
+        with tqdm(total=fits * trees - done_trees, unit="tree") as bar:
             yield lambda done: bar.update(done - bar.n)
 
-    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        """Grows the model. If this fails or is interrupted, any earlier fit stays as it was.
+    def _request(
+        self, x: Data, y: Data, sample_weight: Data = None, groups: Data = None, earlier: _core.Model | None = None
+    ) -> tuple[_core.Request, list[Array]]:
+        """A fit for the core to run, and each output's classes."""
+        predictors = Predictors(x)
+        target, classes = self._encode_target(y)
+        categorical = predictors.declared(self.categorical_features)
+        table = _core.Table(0, [])
+        if predictors.presorted is None:
+            table = predictors.for_model(earlier) if earlier else predictors.for_training(categorical)
+        request = _core.Request(
+            table,
+            target,
+            _targets.weight_table(sample_weight, predictors.rows),
+            _targets.group_table(groups, predictors.rows),
+            predictors.presorted,
+            earlier,
+            self._kind,
+            list(map(_targets.class_type, classes)),
+            self._to_settings(categorical, classes),
+        )
+        if (sampler := getattr(self, "sampler", None)) is not None:
+            if not callable(sampler):
+                raise ValueError(f"sampler must be a function (tree_index, n_rows); got {sampler!r}")
+            request.draw_bags(lambda tree, rows: _targets.bag_table(sampler(tree, rows)))
+        return request, classes
 
-        `X` is a NumPy array, nested lists, or a pandas, polars or Arrow table. It may hold text,
-        categories and missing values. `y` has one column for each output.
-        """
+    def _fit(self, x: Data, y: Data, sample_weight: Data, groups: Data) -> Self:
         warm = getattr(self, "warm_start", False)
         if warm not in (True, False):
             raise ValueError(f"warm_start must be True or False; got {warm!r}")
         earlier = vars(self).get("_model") if warm else None
-        predictors = Predictors(X)
-        target, classes = self._encode_target(y)
-        categorical = predictors.declared(self.categorical_features)
-        table = predictors.for_model(earlier) if earlier else predictors.for_training(categorical)
-        with self._progress(earlier) as on_progress:
-            model = _core.train_forest(
-                self._kind,
-                table,
-                target,
-                _targets.weight_table(sample_weight, predictors.rows),
-                list(map(_targets.class_type, classes)),
-                self._to_settings(categorical, classes),
-                earlier,
-                self._threads,
-                on_progress,
-            )
+        request, classes = self._request(x, y, sample_weight, groups, earlier)
+        with self._progress(done_trees=earlier.trees if earlier else 0) as on_progress:
+            model = request.fit(self._threads, on_progress)
         if earlier and earlier.trees == model.trees:
             warnings.warn(
                 "Warm-start fitting without increasing n_estimators does not fit new trees.",
-                stacklevel=2,
+                stacklevel=3,
             )
         self._adopt(self._fitted_attributes(model, classes, y))
         return self
+
+    @property
+    def _classes(self) -> list[Array]:
+        """For each output; none for a regressor."""
+        return []
 
     @property
     def _threads(self) -> int | None:
@@ -151,9 +173,44 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         shape = len(row_starts) - 1, tree_starts[-1]
         return scipy.sparse.csr_matrix((np.ones_like(nodes), nodes, row_starts), shape), tree_starts
 
+    def forest_weights(self, X: Data) -> Any:
+        """Sparse, rows x training rows: each one's share of the leaves reached. Rows sum to 1."""
+        model, table = self._read(X)
+        weights, columns, row_starts, width = model.forest_weights(table, self._threads)
+        return scipy.sparse.csr_matrix((weights, columns, row_starts), (len(row_starts) - 1, width))
+
+    def _by_output(self, values: Floats) -> Any:
+        """Arranges values whose last axis is the columns of a prediction."""
+        raise NotImplementedError
+
+    def shap_values(self, X: Data) -> Any:
+        """Rows x features, x classes or outputs if there are several: TreeSHAP contributions.
+
+        With `expected_value_` they add up to `predict`, or to `predict_proba`.
+        """
+        model, table = self._read(X)
+        return self._by_output(model.shap_values(table, self._threads))
+
+    @property
+    def expected_value_(self) -> Any:
+        """The mean prediction over the training weight, from which SHAP values start."""
+        return self._by_output(self._fitted.expected_values())
+
+    def _member(self, i: int) -> int:
+        trees = self._fitted.trees
+        if not -trees <= i < trees:
+            raise IndexError(f"there is no tree {i}; the model has {trees}")
+        return i % trees
+
     def tree_table(self, i: int = 0) -> dict[str, Any]:
-        """Tree `i` as columns, with a row for each node. docs/forests.md describes them."""
-        return self._fitted.tree_table(range(self._fitted.trees)[i])
+        """Tree `i` as columns, with a row for each node. docs/explanation.md describes them."""
+        return self._fitted.tree_table(self._member(i))
+
+    def export_text(self, i: int = 0, max_depth: int | None = None) -> str:
+        """Tree `i` as nested rules."""
+        if max_depth is not None and max_depth < 0:
+            raise ValueError(f"max_depth must not be negative; got {max_depth}")
+        return self._fitted.export_text(self._member(i), 2**62 if max_depth is None else max_depth)
 
     @property
     def feature_importances_(self) -> Floats:
@@ -179,5 +236,5 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags

@@ -1,11 +1,13 @@
-"""What forests add to an estimator: their bags, and out-of-bag results."""
+"""What forests add to an estimator: their bags, their trees and out-of-bag results."""
 
 import warnings
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from weald import _core
+from weald._decision_tree import DecisionTreeClassifier, DecisionTreeRegressor
 from weald._estimator import Estimator
 from weald._predictors import as_array
 from weald._tasks import label_outputs, one_or_all, split_outputs
@@ -20,7 +22,40 @@ def _decision_function(probabilities: Floats, classes: list[Array]) -> Any:
     return one_or_all(by_output)
 
 
+class Importance(NamedTuple):
+    """For each feature, the rise in out-of-bag error when it is shuffled, as a mean over trees."""
+
+    mean: Floats
+    standard_error: Floats
+
+
+class Trees(Sequence[Any]):
+    """A forest's trees, each made into an estimator when it is asked for."""
+
+    def __init__(self, model: _core.Model, classes: list[Array]) -> None:
+        self._model, self._classes = model, classes
+
+    def __len__(self) -> int:
+        return self._model.trees
+
+    def __getitem__(self, index: int | slice) -> Any:
+        chosen = range(len(self))[index]
+        if isinstance(chosen, range):
+            return [self[i] for i in chosen]
+        kind = DecisionTreeClassifier if self._classes else DecisionTreeRegressor
+        return kind._from_model(self._model.single_tree(chosen), self._classes)
+
+
 class Forest(Estimator):
+    def fit(self, X: Data, y: Data, sample_weight: Data = None, groups: Data = None) -> Self:
+        """Grows the forest. If this fails or is interrupted, any earlier fit stays as it was.
+
+        `X` is a NumPy array, nested lists, a pandas, polars or Arrow table, a SciPy sparse matrix
+        or a `weald.Frame`. It may hold text, categories and missing values. `y` has one column for
+        each output. With `groups`, a label for each row, the bootstrap draws whole groups.
+        """
+        return self._fit(X, y, sample_weight, groups)
+
     def _fitted_attributes(
         self, model: _core.Model, classes: list[Array], y: Data = None
     ) -> dict[str, Any]:
@@ -44,7 +79,7 @@ class Forest(Estimator):
                 f"Some inputs do not have OOB scores: {model.oob_unscored_rows} of {len(scored)} "
                 "rows were in every bag. They get NaN and are left out of oob_score_. More trees "
                 "make this rarer.",
-                stacklevel=4,
+                stacklevel=5,
             )
         return attributes
 
@@ -52,3 +87,30 @@ class Forest(Estimator):
     def estimators_samples_(self) -> list[Array]:
         """For each tree, the training rows that it drew, ascending and with repeats."""
         return self._fitted.drawn_rows(self._threads)
+
+    @property
+    def estimators_(self) -> Sequence[Any]:
+        """The trees, as `DecisionTreeClassifier` or `DecisionTreeRegressor`."""
+        return Trees(self._fitted, self._classes)
+
+    def __len__(self) -> int:
+        return self._fitted.trees
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __getitem__(self, index: int | slice) -> Any:
+        return self.estimators_[index]
+
+    def oob_curve(self, X: Data, y: Data) -> Floats:
+        """For the training rows: the out-of-bag error of the first 1, 2, ... trees.
+
+        The error is the mean squared error, or the share of wrong classes.
+        """
+        model, table = self._read(X)
+        return model.oob_curve(table, self._encode_target(y)[0], self._threads)
+
+    def oob_importance(self, X: Data, y: Data) -> Importance:
+        """For the training rows: permutation importance, in the units of `oob_curve`."""
+        model, table = self._read(X)
+        return Importance(*model.oob_importance(table, self._encode_target(y)[0], self._threads))

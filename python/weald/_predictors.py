@@ -8,7 +8,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 import scipy.sparse
 
-from weald import _columns, _core
+from weald import _columns, _core, _settings
 from weald._columns import Column
 from weald._types import Array, CategoricalFeatures, Data
 
@@ -50,13 +50,20 @@ class Predictors:
         self.names: list[str] = []
         self._matrix: Array | None = None
         self._frame: Any = None
+        self._sparse: Any = None
+        self.presorted = x._presorted if isinstance(x, Frame) else None
+        if self.presorted is not None:
+            self.rows, self.columns, self.names = self.presorted.rows, self.presorted.columns, self.presorted.names
+            return
         if not isinstance(x, np.ndarray):
-            if scipy.sparse.issparse(x):
-                raise TypeError("sparse input is not supported; use X.toarray()")
+            if scipy.sparse.issparse(x) and x.ndim == 2:
+                self._sparse = x if x.format in ("csr", "csc") else x.tocsr()
+                self.rows, self.columns = x.shape
+                return
             if isinstance(frame := self._as_frame(x), nw.DataFrame):
                 self._wrap_frame(frame)
                 return
-        self._matrix = as_array(x)
+        self._matrix = x if scipy.sparse.issparse(x) else as_array(x)
         if self._matrix.ndim != 2:
             raise ValueError(
                 f"X must have rows and columns, but its shape is {self._matrix.shape}. Reshape "
@@ -76,7 +83,7 @@ class Predictors:
     def _wrap_frame(self, frame: nw.DataFrame[Any]) -> None:
         self._frame = frame
         self.rows, self.columns = frame.shape
-        self._keys: list[Any] = frame.columns
+        self._keys = list[Any](frame.columns)
         if any(key != position for position, key in enumerate(self._keys)):
             self.names = [str(key) for key in self._keys]
         if frame.implementation.is_pandas() and self.columns:
@@ -132,7 +139,13 @@ class Predictors:
         self, positions: Sequence[int] | None, categorical: Collection[int] | None
     ) -> _core.Table:
         names = self.names if positions is None else [self.names[at] for at in positions]
+        if self.presorted is not None:
+            return self.presorted.decode(positions)
         table = _core.Table(self.rows, names)
+        if (sparse := self._sparse) is not None:
+            arrays = (_columns.readable(one, "X") for one in (sparse.indptr, sparse.indices, sparse.data))
+            table.set_sparse(self.columns, sparse.format == "csc", *arrays)
+            return table
         matrix = self._matrix
         is_plain = matrix is not None and matrix.dtype.kind not in "OUST" and not categorical
         if matrix is not None and is_plain and names == self.names:
@@ -145,3 +158,31 @@ class Predictors:
                 _refuse_ambiguous_text(labels, self._name(position))
             table.add(values, None if labels is None else list(map(_columns.label_text, labels)))
         return table
+
+
+class Frame:
+    """X, presorted once. Pass it in place of X to any number of fits.
+
+    It is a copy, so later changes to X do not affect it.
+    """
+
+    def __init__(
+        self, X: Data, categorical_features: CategoricalFeatures = "from_dtype", n_jobs: int | None = None
+    ) -> None:
+        predictors = Predictors(X)
+        categorical = predictors.declared(categorical_features)
+        self._presorted: _core.Frame = _core.presort(
+            predictors.for_training(categorical),
+            _settings.plain("categorical_features", categorical),
+            _settings.threads(n_jobs),
+        )
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self._presorted.rows, self._presorted.columns
+
+    def __len__(self) -> int:
+        return self._presorted.rows
+
+    def __repr__(self) -> str:
+        return "<weald.Frame of {:,} rows x {:,} columns>".format(*self.shape)

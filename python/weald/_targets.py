@@ -28,7 +28,7 @@ def _output_columns(y: Data) -> list[Array]:
         warnings.warn(
             "A column-vector y was passed when a 1d array was expected. Use y.ravel().",
             DataConversionWarning,
-            stacklevel=5,
+            stacklevel=7,
         )
     return [array] if array.ndim == 1 else list(array.T)
 
@@ -61,6 +61,27 @@ def weight_table(sample_weight: Data, rows: int) -> _core.Table:
         weights = np.full(rows, weights)
     table = _core.Table(len(weights), [])
     table.add(_numbers(weights, "sample_weight"))
+    return table
+
+
+def group_table(groups: Data, rows: int) -> _core.Table:
+    if groups is None:
+        return _core.Table(rows, [])
+    labels = as_array(groups)
+    if labels.ndim != 1:
+        raise ValueError(f"groups must be a vector, but its shape is {labels.shape}")
+    table = _core.Table(len(labels), [])
+    table.add(_columns.factorize(labels)[0], [])
+    return table
+
+
+def bag_table(drawn: Data) -> _core.Table:
+    """What a sampler returned."""
+    rows = np.asarray(drawn)
+    if rows.ndim != 1 or rows.dtype.kind not in "iuf":
+        raise ValueError(f"sampler must return a vector of row indices; got {drawn!r:.80}")
+    table = _core.Table(len(rows), [])
+    table.add(_columns.readable(rows, "sampler"))
     return table
 
 

@@ -7,7 +7,7 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 
 from weald import _core, _targets
 from weald._estimator import Estimator
-from weald._types import Array, Data, Floats
+from weald._types import Array, Data, Floats, Levels
 
 
 def one_or_all(by_output: list[Any]) -> Any:
@@ -17,7 +17,7 @@ def one_or_all(by_output: list[Any]) -> Any:
 def split_outputs(probabilities: Floats, classes: list[Array]) -> list[Floats]:
     if len(classes) == 1:
         return [probabilities]
-    return np.split(probabilities, np.cumsum([len(labels) for labels in classes])[:-1], axis=1)
+    return np.split(probabilities, np.cumsum([len(labels) for labels in classes])[:-1], axis=-1)
 
 
 def label_outputs(positions: Array, classes: list[Array]) -> Array:
@@ -41,6 +41,9 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def _classes(self) -> list[Array]:
         return [self.classes_] if self.n_outputs_ == 1 else list(self.classes_)
 
+    def _by_output(self, values: Floats) -> Any:
+        return one_or_all(split_outputs(values, self._classes))
+
     def predict(self, X: Data) -> Array:
         """The most probable class of each row, or the first in `classes_` of several such."""
         model, table = self._read(X)
@@ -48,12 +51,12 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Data) -> Any:
         """Rows x `classes_`: the leaves' class shares, averaged. A list for several outputs."""
-        return one_or_all(split_outputs(self._predict(X), self._classes))
+        return self._by_output(self._predict(X))
 
     def predict_log_proba(self, X: Data) -> Any:
         """The logarithm of `predict_proba`."""
         with np.errstate(divide="ignore"):
-            return one_or_all(split_outputs(np.log(self._predict(X)), self._classes))
+            return self._by_output(np.log(self._predict(X)))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -65,7 +68,31 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
     def _encode_target(self, y: Data) -> tuple[_core.Table, list[Array]]:
         return _targets.response_table(y), []
 
-    def predict(self, X: Data) -> Floats:
+    def _by_output(self, values: Floats) -> Any:
+        return values[..., 0][()] if self.n_outputs_ == 1 else values
+
+    def predict(self, X: Data) -> Any:
         """The mean over trees of each row's leaf value; a matrix for several outputs."""
-        predictions = self._predict(X)
-        return predictions[:, 0] if self.n_outputs_ == 1 else predictions
+        return self._by_output(self._predict(X))
+
+    def _quantiles(self, x: Data, quantiles: Levels, out_of_bag: bool) -> Floats:
+        model, table = self._read(x)
+        levels = np.asarray(quantiles, dtype=np.float64)
+        found = model.quantiles(table, levels.ravel().tolist(), out_of_bag, self._threads)
+        outputs = () if model.outputs == 1 else (model.outputs,)
+        return found.reshape(len(found), *outputs, *levels.shape)
+
+    def predict_quantiles(self, X: Data, quantiles: Levels) -> Floats:
+        """Rows x levels, from the forest weights; rows x outputs x levels for several outputs."""
+        return self._quantiles(X, quantiles, out_of_bag=False)
+
+
+class ForestRegressor(Regressor):
+    def oob_quantiles(self, X: Data, quantiles: Levels) -> Floats:
+        """As `predict_quantiles`, for the training rows, each by the trees that left it out."""
+        return self._quantiles(X, quantiles, out_of_bag=True)
+
+    def predict_interval(self, X: Data, coverage: float = 0.9) -> Floats:
+        """Rows x 2: intervals that hold that share of new responses. Needs `oob_score=True`."""
+        model, table = self._read(X)
+        return model.intervals(table, float(coverage), self._threads)

@@ -14,4 +14,7 @@ MaxFeatures: TypeAlias = str | int | float | None
 OobScore: TypeAlias = bool | Callable[[Array, Array], float]
 ClassWeight: TypeAlias = str | Mapping[Any, float] | Sequence[Mapping[Any, float]] | None
 CategoricalFeatures: TypeAlias = str | Sequence[str] | Sequence[int] | Array | None
+PerFeature: TypeAlias = Sequence[float] | Array | None
+Sampler: TypeAlias = Callable[[int, int], Sequence[int] | Array] | None
+Levels: TypeAlias = float | Sequence[float] | Array
 Setting: TypeAlias = bool | int | float | str | list[float] | None

@@ -24,7 +24,9 @@ class Node:
 
 def threshold_between(lower, upper):
     middle = lower / 2 + upper / 2
-    return middle if lower <= middle < upper else lower
+    if middle >= upper:
+        return math.nextafter(upper, lower)
+    return middle if middle >= lower else lower
 
 
 def number_levels(column):

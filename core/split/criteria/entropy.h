@@ -57,20 +57,16 @@ class EntropyTerms {
 };
 
 template <bool kOne>
-class Entropy {
+class Entropy : public CriterionDefaults {
  public:
-  static constexpr std::array<const char*, 0> kRegressionNames = {};
   static constexpr std::array kClassificationNames = {"entropy", "log_loss"};
-  static constexpr bool kTwoClassesAreOneChannel = false;
-  static constexpr int kResponsePower = 0;
 
   WEALD_INLINE explicit Entropy(const NodeCells& cells)
       : node_(cells), f_(cells), outputs_(static_cast<double>(cells.outputs)) {}
 
   // The gain is minus the children's entropy.
-  template <class V>
-  WEALD_INLINE void score(Edge<V, kOne>& edge) const {
-    V sum{};
+  WEALD_INLINE void score(Edge<Reals, kOne>& edge) const {
+    Reals sum{};
     for (size_t c = 0; c < node_.channels(); ++c) {
       sum += edge.terms[c] = f_(edge.sums[c]) + f_(node_[c] - edge.sums[c]);
     }
@@ -83,6 +79,8 @@ class Entropy {
     for (size_t c = 0; c < node_.channels(); ++c) own -= f_(node_[c]);
     return (gain + own) / f_.unit() / std::numbers::ln2;
   }
+
+  double impurity() const { return decrease(0); }
 
   // Each class's term is convex, so inside a bucket it lies under its chord. The weights' term is
   // convex too but is subtracted, so it needs the gap below its chord: for a bucket of weight w, at

@@ -11,7 +11,7 @@
 WEALD_KERNELS_BEGIN
 
 template <bool kOne>
-class SquaredError {
+class SquaredError : public CriterionDefaults {
  public:
   static constexpr std::array kRegressionNames = {"squared_error", "friedman_mse"};
   static constexpr std::array kClassificationNames = {"gini"};
@@ -20,12 +20,11 @@ class SquaredError {
 
   WEALD_INLINE explicit SquaredError(const NodeCells& cells) : cells_(cells), node_(cells) {}
 
-  template <class V>
-  WEALD_INLINE void score(Edge<V, kOne>& edge) const {
-    const V right = node_.weight - edge.weight;
-    V squares{};
+  WEALD_INLINE void score(Edge<Reals, kOne>& edge) const {
+    const Reals right = node_.weight - edge.weight;
+    Reals squares{};
     for (size_t c = 0; c < node_.channels(); ++c) {
-      const V d = edge.terms[c] =
+      const Reals d = edge.terms[c] =
           (edge.sums[c] * right) - ((node_[c] - edge.sums[c]) * edge.weight);
       squares = kOne ? d * d : squares + (d * d);
     }
@@ -34,6 +33,18 @@ class SquaredError {
 
   double decrease(double gain) const {
     return gain / node_.weight * (kOne && cells_.classes ? 2 : 1);
+  }
+
+  double impurity() const {
+    double sum = 0;
+    for (size_t c = 0; c < node_.channels(); ++c) {
+      const double mean = node_[c] / node_.weight;
+      if (cells_.classes) sum += node_[c] * (1 - mean);
+      for (const Cell& cell : cells_.classes ? std::span<const Cell>() : cells_.output(c)) {
+        sum += (cell.sum - (cell.weight * mean)) * ((cell.sum / cell.weight) - mean);
+      }
+    }
+    return sum;
   }
 
   // Inside a bucket, D can climb from its first value, or fall to its last, by `rises` at most.

@@ -1,0 +1,21 @@
+// Prediction intervals, calibrated on the out-of-bag rows.
+//
+// A row's spread is the mean distance of its neighbours' responses from its prediction. Out-of-bag
+// errors, each over its row's spread, show how many spreads an interval must reach on either side.
+#pragma once
+
+#include <vector>
+
+#include "model/row_source.h"
+#include "model/model.h"
+#include "support/job.h"
+
+namespace weald {
+
+// Adds the calibration to a model's out-of-bag results, if it has one response and kept its leaves.
+void calibrate_intervals(Model& model, const RowSource& training_rows, Job& job);
+
+// Rows x 2. No end lies beyond the training responses.
+std::vector<double> predict_intervals(const Model& model, const Table& table, double coverage, Job& job);
+
+}  // namespace weald

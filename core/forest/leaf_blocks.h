@@ -1,0 +1,27 @@
+// For results that need all of a row's leaves at once.
+#pragma once
+
+#include <functional>
+
+#include "model/visit_leaves.h"
+
+namespace weald {
+
+inline constexpr uint32_t kNoLeaf = UINT32_MAX;
+
+struct LeafBlock {
+  size_t number;  // of the block; the blocks do not depend on the threads
+  size_t first;
+  size_t rows;
+  size_t worker;
+  const uint32_t* leaves;  // trees x rows: places among a tree's leaves, or kNoLeaf if skipped
+
+  uint32_t leaf(size_t tree, size_t row) const { return leaves[(tree * rows) + row]; }
+};
+
+size_t count_leaf_blocks(const Model& model, const RowSource& source);
+
+// Calls `use` for each block, from up to job.workers(count_leaf_blocks(...)) threads.
+void for_each_leaf_block(const Model& model, const RowSource& source, const RowMasks& skipped, Job& job, const std::function<void(const LeafBlock&)>& use);
+
+}  // namespace weald

@@ -1,0 +1,92 @@
+#include "forest/members.h"
+
+#include <algorithm>
+#include <map>
+
+#include "model/finish_tree.h"
+#include "support/error.h"
+
+namespace weald {
+namespace {
+
+using Renumbering = std::map<size_t, std::vector<uint32_t>>;  // by column, each level's new number
+
+// Returns nothing if every level keeps its number.
+Renumbering add_levels(const Schema& from, Schema& to) {
+  Renumbering numbers;
+  bool changes = false;
+  for (const auto& [column, levels] : from.categories) {
+    std::vector<uint32_t>& own = numbers[column];
+    for (const std::string& label : levels.labels()) {
+      own.push_back(to.categories.at(column).add(label));
+      changes |= own.back() != own.size() - 1;
+    }
+  }
+  return changes ? numbers : Renumbering();
+}
+
+std::shared_ptr<const Tree> renumber(const Tree& tree, const Renumbering& numbers) {
+  const auto copy = std::make_shared<Tree>(tree);
+  copy->levels.clear();
+  for (Split& split : copy->splits) {
+    if (!split.categorical()) continue;
+    const std::vector<uint32_t>& own = numbers.at(split.feature());
+    std::vector<uint32_t> left = tree.left_levels(split, own.size());
+    for (uint32_t& level : left) level = own[level];
+    const Split fresh = categorical_split(left, copy->levels);
+    split.threshold = fresh.threshold;
+    split.word = (split.word & ~uint32_t{Split::kLevelBits | Split::kLevelList}) | fresh.word;
+  }
+  return copy;
+}
+
+Setting constraints_of(const Model& model) {
+  const auto found = model.settings.find("monotonic_cst");
+  return found == model.settings.end() ? Setting() : found->second;
+}
+
+void check_mergeable(const Model& first, const Model& other, size_t number) {
+  const auto same_column = [](const auto& a, const auto& b) { return a.first == b.first; };
+  if (other.schema.columns != first.schema.columns || other.schema.names != first.schema.names ||
+      !std::ranges::equal(other.schema.categories, first.schema.categories, same_column)) {
+    refuse("cannot merge: model ", number, " differs from model 0 in its columns, their order, or which are categorical");
+  }
+  if (other.outputs != first.outputs) refuse("cannot merge: model ", number, " differs from model 0 in its outputs or classes");
+  if (constraints_of(other) != constraints_of(first)) refuse("cannot merge: model ", number, " differs from model 0 in monotonic_cst");
+}
+
+Model without_trees(const Model& model) {
+  return {.kind = model.kind, .class_types = model.class_types, .settings = model.settings, .schema = model.schema,
+          .outputs = model.outputs, .training_sets = {}, .members = {}, .out_of_bag = {}};
+}
+
+}  // namespace
+
+Model single_tree(const Model& model, size_t member) {
+  Model tree = without_trees(model);
+  tree.kind = "decision_tree";
+  tree.members = {model.members.at(member)};
+  tree.members[0].training_set = tree.add_training_set(model.training_sets[tree.members[0].training_set]);
+  return tree;
+}
+
+Model merge(std::span<const Model* const> models) {
+  if (models.empty()) refuse("there are no models to merge");
+  Model merged = without_trees(*models[0]);
+  for (size_t number = 0; number < models.size(); ++number) {
+    const Model& model = *models[number];
+    check_mergeable(*models[0], model, number);
+    const Renumbering numbers = add_levels(model.schema, merged.schema);
+    for (Member member : model.members) {
+      if (!numbers.empty()) member.tree = renumber(*member.tree, numbers);
+      member.training_set = merged.add_training_set(model.training_sets[member.training_set]);
+      merged.members.push_back(member);
+    }
+  }
+  if (merged.kind == "decision_tree") merged.kind = "random_forest";
+  merged.settings["n_estimators"] = std::ssize(merged.members);
+  merged.settings["oob_score"] = false;
+  return merged;
+}
+
+}  // namespace weald

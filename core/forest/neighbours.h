@@ -1,0 +1,41 @@
+// Forest weights (Meinshausen, 2006). A training row's weight is its share of the leaf that the
+// scored row reaches, averaged over the trees.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "forest/leaf_blocks.h"
+
+namespace weald {
+
+// A training row, counted through all the training sets. It may appear once for each tree.
+struct Neighbour {
+  size_t row;
+  double weight;
+};
+
+bool keeps_leaves(const Model& model);
+// `what` names the result that needs them.
+void require_leaves(const Model& model, const std::string& what);
+size_t count_training_rows(const Model& model);
+// Of all the training sets, in turn.
+std::vector<double> training_responses(const Model& model, size_t output);
+
+// Calls use(row, neighbours), from several threads. The weights sum to 1, unless every tree skips
+// the row and there are none. The callee may reorder them.
+void for_each_neighbourhood(const Model& model, const RowSource& source, const RowMasks& skipped, Job& job,
+                            const std::function<void(size_t, std::span<Neighbour>)>& use);
+
+// Rows x training rows, as a compressed sparse row matrix.
+struct ForestWeights {
+  std::vector<int64_t> row_starts;
+  std::vector<int64_t> columns;
+  std::vector<double> weights;
+  size_t training_rows = 0;
+};
+ForestWeights forest_weights(const Model& model, const Table& table, Job& job);
+
+}  // namespace weald

@@ -1,0 +1,248 @@
+#include "forest/shap.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "model/predict.h"
+#include "model/walk.h"
+#include "support/quadrature.h"
+
+namespace weald {
+namespace {
+
+constexpr size_t kRows = 16;  // explained together, so that the work on each node is shared
+constexpr uint32_t kNoDepth = UINT32_MAX;
+
+// One step of a depth-first pass: into a node, by the edge from its parent.
+struct Step {
+  uint32_t split;  // the parent
+  uint32_t side;
+  uint32_t depth;    // of the parent
+  uint32_t earlier;  // the depth of the last edge above on the same predictor, or kNoDepth
+  uint32_t end;      // the first step past this node's subtree
+  NodeRef node;
+  double share;  // z, over this edge and those above on the same predictor
+};
+
+std::vector<double> split_weights(const Tree& tree) {
+  std::vector<double> weights(tree.splits.size());
+  for (auto split = static_cast<uint32_t>(weights.size()); split-- > 0;) {
+    for (const uint32_t side : {0U, 1U}) {
+      const NodeRef child = tree.child(split, side);
+      weights[split] += child.is_leaf ? tree.leaf_weights[child.index] : weights[child.index];
+    }
+  }
+  return weights;
+}
+
+// What a tree's passes share, whatever the rows.
+struct Tour {
+  Tour(const Tree& tree, size_t columns) {
+    const std::vector<double> weights = split_weights(tree);
+    std::vector<uint32_t> latest(columns, kNoDepth);
+    std::vector<uint32_t> path;  // steps
+    size_t distinct = 0;
+    const auto enter = [&](uint32_t split, uint32_t side) {
+      const NodeRef node = tree.child(split, side);
+      const uint32_t earlier = std::exchange(latest[tree.splits[split].feature()], static_cast<uint32_t>(path.size()));
+      const double share = (node.is_leaf ? tree.leaf_weights[node.index] : weights[node.index]) / weights[split];
+      steps.push_back({.split = split, .side = side, .depth = static_cast<uint32_t>(path.size()), .earlier = earlier, .end = 0, .node = node,
+                       .share = earlier == kNoDepth ? share : share * steps[path[earlier]].share});
+      path.push_back(static_cast<uint32_t>(steps.size() - 1));
+      most_distinct = std::max(most_distinct, distinct += static_cast<size_t>(earlier == kNoDepth));
+      depth = std::max(depth, path.size());
+    };
+    for (enter(0, 0); !path.empty();) {
+      if (!steps[path.back()].node.is_leaf && path.back() + 1 == steps.size()) {
+        enter(steps.back().node.index, 0);
+        continue;
+      }
+      Step& done = steps[path.back()];
+      path.pop_back();
+      done.end = static_cast<uint32_t>(steps.size());
+      latest[tree.splits[done.split].feature()] = done.earlier;
+      distinct -= static_cast<size_t>(done.earlier == kNoDepth);
+      if (done.side == 0) enter(done.split, 1);
+    }
+  }
+
+  // Half as many as predictors on a path are exact. On very long paths the integrand is like
+  // exp(-k t), for which far fewer reach double precision.
+  size_t points() const {
+    return std::min((most_distinct + 1) / 2, 16 + (3 * static_cast<size_t>(std::sqrt(static_cast<double>(most_distinct)))));
+  }
+
+  std::vector<Step> steps;
+  size_t most_distinct = 0;
+  size_t depth = 0;
+};
+
+// One column of the leaves' values. A pass skips the subtrees in which it is all zero.
+struct Column {
+  Column(const Model& model, const Tree& tree, const Tour& tour, size_t column) : values(tour.steps.size()), nonzero_before(1) {
+    for (size_t i = 0; i < values.size(); ++i) {
+      const NodeRef node = tour.steps[i].node;
+      if (node.is_leaf && model.one_response()) {
+        values[i] = tree.leaf_values[node.index];
+      } else if (node.is_leaf) {
+        tree.for_each_entry(node.index, [&](uint32_t own, double value) { values[i] += own == column ? value : 0; });
+      }
+      nonzero_before.push_back(nonzero_before.back() + static_cast<uint32_t>(values[i] != 0));
+    }
+  }
+
+  std::vector<double> values;  // by step
+  std::vector<uint32_t> nonzero_before;
+};
+
+// The arrays below hold a value for each point of the quadrature and each row. `follows` is s, as 0
+// or 1, so that a choice between rows is a multiplication.
+class Explainer {
+ public:
+  Explainer(const Tree& tree, const Tour& tour, const Quadrature& rule)
+      : tree_(tree), tour_(tour), rule_(rule), size_(rule.points.size() * kRows),
+        products_((tour.depth + 1) * size_), sums_(products_.size()), follows_((tour.depth + 1) * kRows), shares_(tour.depth + 1) {
+    std::fill_n(products_.begin(), size_, 1.0);
+    std::fill_n(follows_.begin(), kRows, 1.0);
+    shares_[0] = 1;
+  }
+
+  // Adds `factor` times each row's contributions to out[row * row_stride + feature * feature_stride].
+  void explain(const RowBlock& block, size_t first, size_t rows, const Column& column, double factor, double* out, size_t row_stride, size_t feature_stride) {
+    std::vector<uint32_t> path;
+    for (uint32_t next = 0; next < tour_.steps.size() || !path.empty();) {
+      if (!path.empty() && next == tour_.steps[path.back()].end) {
+        const Step& step = tour_.steps[path.back()];
+        const std::array<double, kRows> gained = leave(step);
+        double* own = out + (tree_.splits[step.split].feature() * feature_stride);
+        for (size_t row = 0; row < rows; ++row) own[row * row_stride] += gained[row];
+        path.pop_back();
+      } else if (column.nonzero_before[tour_.steps[next].end] == column.nonzero_before[next]) {
+        next = tour_.steps[next].end;
+      } else {
+        enter(tour_.steps[next], block, first, rows, column.values[next] * factor);
+        path.push_back(next++);
+      }
+    }
+  }
+
+ private:
+  // Level 0 stands for a predictor that has not been met: s = z = 1.
+  static size_t level_before(const Step& step) { return step.earlier == kNoDepth ? 0 : step.earlier + 1; }
+
+  void enter(const Step& step, const RowBlock& block, size_t first, size_t rows, double value) {
+    const size_t level = step.depth + 1;
+    const Split& split = tree_.splits[step.split];
+    const double* __restrict before = &follows_[level_before(step) * kRows];
+    double* __restrict follows = &follows_[level * kRows];
+    for (size_t row = 0; row < rows; ++row) {
+      follows[row] = before[row] * static_cast<double>(side_of(tree_, split, block.at(first + row, split.feature())) == step.side);
+    }
+    const double z = shares_[level] = step.share;
+    const double old_z = shares_[level_before(step)];
+    for (size_t point = 0; point < rule_.points.size(); ++point) {
+      const double t = rule_.points[point];
+      // The new f over the old, for a row that still follows, that strays here, and that had strayed.
+      const double per_old = 1 / (old_z + ((1 - old_z) * t));
+      const double still = (z + ((1 - z) * t)) * per_old;
+      const double strays = z * (1 - t) * per_old;
+      const double strayed = z / old_z;
+      const double* __restrict above = &products_[(step.depth * size_) + (point * kRows)];
+      double* __restrict product = &products_[(level * size_) + (point * kRows)];
+      double* __restrict sum = &sums_[(level * size_) + (point * kRows)];
+      for (size_t row = 0; row < kRows; ++row) {
+        product[row] = above[row] * ((follows[row] * still) + ((before[row] - follows[row]) * strays) + ((1 - before[row]) * strayed));
+        sum[row] = product[row] * value;
+      }
+    }
+  }
+
+  // Each edge credits its predictor with (s - z) / f for the leaves below, in place of what the last
+  // edge above on that predictor will credit for them.
+  std::array<double, kRows> leave(const Step& step) {
+    const size_t level = step.depth + 1;
+    const double* __restrict before = &follows_[level_before(step) * kRows];
+    const double* __restrict follows = &follows_[level * kRows];
+    const double z = step.share;
+    const double old_z = shares_[level_before(step)];
+    std::array<double, kRows> gained{};
+    for (size_t point = 0; point < rule_.points.size(); ++point) {
+      const double t = rule_.points[point];
+      const double old_credit = (1 - old_z) / (old_z + ((1 - old_z) * t));
+      const double still = rule_.weights[point] * (((1 - z) / (z + ((1 - z) * t))) - old_credit);
+      const double strays = rule_.weights[point] * ((-1 / (1 - t)) - old_credit);
+      const double* __restrict sum = &sums_[(level * size_) + (point * kRows)];
+      double* __restrict above = &sums_[(step.depth * size_) + (point * kRows)];
+      for (size_t row = 0; row < kRows; ++row) {
+        gained[row] += sum[row] * ((follows[row] * still) + ((before[row] - follows[row]) * strays));
+        above[row] += sum[row];
+      }
+    }
+    return gained;
+  }
+
+  const Tree& tree_;
+  const Tour& tour_;
+  const Quadrature& rule_;
+  size_t size_;
+  // These are by level: the depth of the node entered.
+  std::vector<double> products_;  // of f over the path
+  std::vector<double> sums_;      // of v times that product, over the leaves below
+  std::vector<double> follows_;
+  std::vector<double> shares_;
+};
+
+}  // namespace
+
+// Each task takes some rows through every tree, so sums are in tree order whatever the threads.
+std::vector<double> shap_values(const Model& model, const Table& table, Job& job) {
+  constexpr size_t kTaskRows = 16 * kRows;
+  const RowSource source(model.schema, table);
+  const size_t width = model.outputs.width();
+  const size_t row_size = model.schema.columns * width;
+  // Two classes' contributions are opposite, since their shares add up to 1.
+  const bool mirrored = model.outputs.count == 1 && width == 2;
+  const size_t workers = job.workers((table.rows + kRows - 1) / kRows);
+  const size_t task_rows = std::min({source.most_rows(), kTaskRows, ((table.rows / workers / kRows) + 1) * kRows});
+  const size_t tasks = (table.rows + task_rows - 1) / task_rows;
+  std::vector<double> values(table.rows * row_size);
+  std::vector<BlockMemory> memories(job.workers(tasks));
+  job.parallel_for(tasks, [&](size_t task, size_t worker) {
+    const size_t start = task * task_rows;
+    const RowBlock block = source.block(start, std::min(task_rows, table.rows - start), memories[worker]);
+    std::map<size_t, Quadrature> rules;
+    for (const Member& member : model.members) {
+      if (member.tree->splits.empty()) continue;
+      const Tour tour(*member.tree, model.schema.columns);
+      Explainer explainer(*member.tree, tour, rules.try_emplace(tour.points(), tour.points()).first->second);
+      for (size_t column = mirrored ? 1 : 0; column < width; ++column) {
+        const Column own(model, *member.tree, tour, column);
+        for (size_t first = 0; first < block.rows; first += kRows) {
+          job.throw_if_cancelled();
+          explainer.explain(block, first, std::min(kRows, block.rows - first), own, 1 / static_cast<double>(model.members.size()),
+                            &values[((start + first) * row_size) + column], row_size, width);
+        }
+      }
+    }
+  });
+  for (size_t i = 0; mirrored && i < values.size(); i += 2) values[i] = -values[i + 1];
+  return values;
+}
+
+std::vector<double> expected_values(const Model& model) {
+  std::vector<double> means(model.outputs.width());
+  for (const Member& member : model.members) {
+    const Tree& tree = *member.tree;
+    double weight = 0;
+    for (const float each : tree.leaf_weights) weight += each;
+    for (uint32_t leaf = 0; leaf < tree.leaf_weights.size(); ++leaf) {
+      add_leaf_value(model, tree, leaf, tree.leaf_weights[leaf] / weight / static_cast<double>(model.members.size()), means.data());
+    }
+  }
+  return means;
+}
+
+}  // namespace weald

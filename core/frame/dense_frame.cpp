@@ -1,0 +1,124 @@
+// How a Frame takes in a dense table.
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+#include "frame/column_ranker.h"
+#include "frame/frame.h"
+
+namespace weald {
+namespace {
+
+constexpr size_t kTileRows = 256;
+constexpr size_t kCellsPerTask = 1 << 15;  // less work than this does not repay a thread
+
+template <class Rank>
+void narrow_ranks(const uint32_t* __restrict ranks, size_t rows, uint32_t missing, int shift,
+                 Rank* __restrict out) {
+  for (size_t i = 0; i < rows; ++i)
+    out[i] = static_cast<Rank>(std::min(ranks[i], missing) >> shift);
+}
+
+template <class Rank>
+void spread_ranks(const uint8_t* ranks, size_t first, size_t last, uint8_t* out, size_t step) {
+#pragma GCC unroll 8
+  for (size_t row = first; row < last; ++row) {
+    std::memcpy(out + (row * step), ranks + (row * sizeof(Rank)), sizeof(Rank));
+  }
+}
+
+// Copies a few columns at a time, so that a row-major table is read a cache line at a time.
+template <class T>
+void copy_columns(const Table& table, std::span<const uint32_t> features, T* copies, const Job& job) {
+  for (size_t first = 0; first < table.rows; first += kTileRows) {
+    job.throw_if_cancelled();
+    for (size_t i = 0; i < features.size(); ++i) {
+      read_values(table.columns[features[i]], first, std::min(kTileRows, table.rows - first), copies + (i * table.rows) + first, 1);
+    }
+  }
+}
+
+}  // namespace
+
+template <class T>
+void Frame::rank_dense(const Table& table, const std::vector<uint32_t>& features, const Binning& binning, Job& job) {
+  if (features.empty()) return;
+  // Several groups for each worker balance the load, and bound the copies by a third of the input.
+  const size_t balanced = features.size() / (3 * job.workers(features.size()));
+  const size_t group = std::max({size_t{1}, std::min(kCacheLine / sizeof(T), balanced), kCellsPerTask / rows_});
+  const size_t tasks = (features.size() + group - 1) / group;
+  arenas_.resize(std::max(arenas_.size(), job.workers(tasks)));
+  std::vector<std::optional<ColumnRanker<T>>> rankers(job.workers(tasks));
+  std::vector<Buffer<T>> copies(rankers.size());
+  job.parallel_for(tasks, [&](size_t task, size_t worker) {
+    if (!rankers[worker]) rankers[worker].emplace(most_bins_, arenas_[worker], job);
+    const auto own = std::span(features).subspan(task * group, std::min(group, features.size() - (task * group)));
+    T* values = copies[worker].reserve(rows_ * own.size());
+    copy_columns(table, own, values, job);
+    for (const size_t feature : own) {
+      job.throw_if_cancelled();
+      const Labels* labels = table.columns[feature].labels.get();
+      if (labels != nullptr) {
+        std::vector<double> meanings(labels->size());
+        std::iota(meanings.begin(), meanings.end(), 0.0);
+        if (!columns_[feature].categorical) meanings = labels_as_numbers(table, feature);
+        translate_labels<T>(meanings, values, rows_, 1);
+      }
+      const uint32_t* ranks = rankers[worker]->rank({values, rows_}, binning.masses, levels_of(feature), labels, columns_[feature]);
+      store_ranks(feature, ranks, arenas_[worker]);
+      values += rows_;
+    }
+  });
+}
+template void Frame::rank_dense<float>(const Table&, const std::vector<uint32_t>&, const Binning&, Job&);
+template void Frame::rank_dense<double>(const Table&, const std::vector<uint32_t>&, const Binning&, Job&);
+
+void Frame::store_ranks(size_t feature, const uint32_t* ranks, Arena& arena) {
+  FrameColumn& column = columns_[feature];
+  const auto keep = [&]<class Rank>(Rank* out, int shift) {
+    narrow_ranks(ranks, rows_, column.missing, shift, out);
+    column.ranks = reinterpret_cast<const uint8_t*>(out);
+    column.width = sizeof(Rank);
+    column.mask = static_cast<Rank>(UINT32_MAX);
+  };
+  keep(buckets_.data() + (feature * rows_), column.shift);
+  column.buckets = column.ranks;
+  if (column.top_rank() > UINT16_MAX) {
+    keep(arena.take<uint32_t>(rows_), 0);
+  } else if (column.shift > 0) {
+    keep(arena.take<uint16_t>(rows_), 0);
+  }
+}
+
+void Frame::lay_out_by_row(Job& job) {
+  size_t row_bytes = 0;
+  size_t widest = 1;
+  for (const FrameColumn& column : columns_) {
+    row_bytes += column.width;
+    widest = std::max<size_t>(widest, column.width);
+  }
+  row_step_ = is_short() ? widest : row_bytes;
+  size_t offset = 0;
+  for (FrameColumn& column : columns_) {
+    column.offset = offset;
+    offset += is_short() ? widest * rows_ : column.width;
+  }
+  if (is_short() && widest == 1) return;  // the buckets serve
+
+  uint8_t* const table = by_row_.reserve(is_short() ? offset : rows_ * row_bytes);
+  const size_t tile = is_short() ? rows_ : 4 * kCacheLine;
+  const size_t band = std::max<size_t>(1, 8 * kCellsPerTask / columns() / tile) * tile;
+  job.parallel_for((rows_ + band - 1) / band, [&](size_t task, size_t /*worker*/) {
+    for (size_t first = task * band; first < std::min(rows_, (task + 1) * band); first += tile) {
+      const size_t last = std::min(rows_, first + tile);
+      for (const FrameColumn& column : columns_) {
+        auto* spread = spread_ranks<uint8_t>;
+        if (column.width == 2) spread = spread_ranks<uint16_t>;
+        if (column.width == 4) spread = spread_ranks<uint32_t>;
+        spread(column.ranks, first, last, table + column.offset, row_step_);
+      }
+    }
+  });
+}
+
+}  // namespace weald

@@ -1,0 +1,32 @@
+// A sparse matrix, by row. An absent entry is zero; only NaN is missing.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace weald {
+
+struct ColumnView;
+
+struct SparseRows {
+  // Copies and checks a host's compressed matrix of `entries` entries, by column or by row. Within
+  // a row or column they may come in any order, and repeats are added up.
+  SparseRows(size_t rows, size_t columns, bool by_column, const ColumnView& starts, const ColumnView& indices,
+             const ColumnView& values, size_t entries);
+
+  size_t rows() const { return starts.size() - 1; }
+  double at(size_t row, size_t column) const;
+  SparseRows transposed() const;
+
+  size_t columns = 0;
+  std::vector<size_t> starts;
+  std::vector<uint32_t> indices;  // ascending within a row
+  std::vector<double> values;
+
+ private:
+  SparseRows() = default;
+  void add_up_repeats();
+};
+
+}  // namespace weald

@@ -1,0 +1,119 @@
+#include "grow/level_grower.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <queue>
+
+namespace weald {
+namespace {
+
+constexpr size_t kMostProposals = 4096;
+
+// A stable partition in place that touches no neighbour. Sparse data sends nearly all rows one way,
+// so eight that go left together move together.
+void divide(NodeRows node, const uint8_t* marks, uint32_t* spare) {
+  uint32_t* spare_counts = spare + node.size;
+  size_t left = 0;
+  for (size_t first = 0; first < node.size; first += 8) {
+    const unsigned bits = marks[first / 8];
+    if (bits == 0xff && first + 8 <= node.size) {
+      std::memmove(node.rows + left, node.rows + first, 8 * sizeof(uint32_t));
+      std::memmove(node.counts + left, node.counts + first, 8 * sizeof(uint32_t));
+      left += 8;
+      continue;
+    }
+    for (size_t i = first; i < std::min(first + 8, node.size); ++i) {
+      node.rows[left] = spare[i - left] = node.rows[i];
+      node.counts[left] = spare_counts[i - left] = node.counts[i];
+      left += (bits >> (i - first)) & 1;
+    }
+  }
+  std::copy_n(spare, node.size - left, node.rows + left);
+  std::copy_n(spare_counts, node.size - left, node.counts + left);
+}
+
+}  // namespace
+
+std::vector<PendingNode> LevelGrower::expand(std::span<const PendingNode> nodes, Growth& growth) {
+  std::vector<OpenNode> searched;
+  std::vector<ParentSlot> slots;
+  size_t rows = 0;
+  for (const auto& [node, slot] : nodes) {
+    if (may_split(options_, node)) {
+      searched.push_back(node);
+      slots.push_back(slot);
+      rows += node.rows.size;
+    } else {
+      growth.add_leaf(slot, RowSet(node.rows), node.bounds);
+    }
+  }
+  proposals_.resize(std::max(proposals_.size(), searched.size()));
+  proposer_.propose(searched, std::span(proposals_).first(searched.size()));
+
+  spares_.resize(std::max(spares_.size(), job_.workers(searched.size())));
+  job_.parallel_for(searched.size(), rows, [&](size_t i, size_t worker) {
+    if (proposals_[i].left_rows == 0) return;
+    divide(searched[i].rows, proposals_[i].marks.data(), spares_[worker].reserve(2 * searched[i].rows.size));
+    proposer_.divided(searched[i].rows);
+  });
+
+  std::vector<PendingNode> children;
+  for (size_t i = 0; i < searched.size(); ++i) {
+    const OpenNode& node = searched[i];
+    const auto& [left_rows, split, levels, marks] = proposals_[i];
+    if (left_rows == 0) {
+      growth.add_leaf(slots[i], RowSet(node.rows), node.bounds);
+      continue;
+    }
+    const ParentSlot slot = growth.add_split(slots[i], split, growth.pre_tree.levels.size(), node.bounds);
+    growth.pre_tree.levels.insert(growth.pre_tree.levels.end(), levels.begin(), levels.end());
+    OpenNode left = child_of(node, split, 0, 0, left_rows);
+    OpenNode right = child_of(node, split, 1, left_rows, node.rows.size - left_rows);
+    narrow_bounds(options_.split, split, left, right);
+    children.push_back({left, slot});
+    children.push_back({right, slot + 1});
+  }
+  return children;
+}
+
+std::vector<PendingNode> LevelGrower::grow_by_level(const OpenNode& root, size_t handed_rows, Growth& growth) {
+  std::vector<PendingNode> handed;
+  for (std::vector<PendingNode> level{{root, kNoParent}}; !level.empty();) {
+    std::vector<PendingNode> next;
+    for (size_t first = 0; first < level.size(); first += kMostProposals) {
+      for (const PendingNode& child : expand(std::span(level).subspan(first, std::min(kMostProposals, level.size() - first)), growth)) {
+        (child.node.rows.size <= handed_rows ? handed : next).push_back(child);
+      }
+    }
+    level = std::move(next);
+  }
+  return handed;
+}
+
+std::vector<bool> LevelGrower::grow_best_first(const OpenNode& root, Growth& growth) {
+  // A split, as its two children. Ties go to the one found first.
+  using Found = std::array<PendingNode, 2>;
+  const auto later = [](const Found& a, const Found& b) {
+    return a[0].node.parent_gain != b[0].node.parent_gain ? a[0].node.parent_gain < b[0].node.parent_gain : a[0].slot > b[0].slot;
+  };
+  std::priority_queue<Found, std::vector<Found>, decltype(later)> waiting(later);
+  std::vector<PendingNode> fresh{{root, kNoParent}};
+  for (size_t leaves = 1; leaves < options_.most_leaves && !fresh.empty(); ++leaves) {
+    const std::vector<PendingNode> children = expand(fresh, growth);
+    for (size_t i = 0; i < children.size(); i += 2) waiting.push({children[i], children[i + 1]});
+    fresh.clear();
+    if (waiting.empty()) break;
+    fresh.assign(waiting.top().begin(), waiting.top().end());
+    waiting.pop();
+  }
+  std::vector<bool> collapsed(growth.pre_tree.splits.size());
+  for (; !waiting.empty(); waiting.pop()) {
+    collapsed[waiting.top()[0].slot / 2] = true;
+    fresh.insert(fresh.end(), waiting.top().begin(), waiting.top().end());
+  }
+  for (const auto& [node, slot] : fresh) growth.add_leaf(slot, RowSet(node.rows), node.bounds);
+  return collapsed;
+}
+
+}  // namespace weald

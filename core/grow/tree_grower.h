@@ -1,0 +1,41 @@
+// Grows one tree at a time from its bag, with whichever search, order and threads suit it. None of
+// those choices changes the tree.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "grow/depth_first.h"
+#include "grow/level_grower.h"
+#include "grow/row_weights.h"
+
+namespace weald {
+
+class TreeGrower {
+ public:
+  // The search is restaged unless `runs` is null. One tree may use all of the job's threads.
+  TreeGrower(const SplitInputs& inputs, const TreeOptions& options, const RunColumns* runs, Job& job);
+
+  // `counts` has an entry for each row of the frame. The results last until the next call.
+  const Growth& grow(RandomKey tree, const std::vector<uint32_t>& counts, const LossWeights& weights);
+  const RowStore& store() const { return whole_; }
+
+ private:
+  NodeRows list_rows(const std::vector<uint32_t>& counts);
+  void grow_subtrees(std::vector<PendingNode> tops);
+  void collapse(const std::vector<bool>& splits);
+
+  const Frame& frame_;
+  const TreeOptions& options_;
+  Job& job_;
+  RowStore whole_;
+  std::vector<uint32_t> row_order_;  // all rows, by class
+  Buffer<uint32_t> rows_;
+  Buffer<uint32_t> counts_;
+  std::deque<DepthFirstGrower> workers_;  // none if the search is restaged
+  std::unique_ptr<Proposer> proposer_;
+  Growth growth_;
+};
+
+}  // namespace weald

@@ -1,0 +1,216 @@
+// The restaged search, for one instruction set. Each predictor keeps the bag in rank order, so a
+// split is one scan. Nodes ask for predictors in rounds, until each has enough that vary; a round
+// restages the columns in parallel, and then scans in parallel over predictor x node.
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "split/partition.h"
+#include "split/row_lister.h"
+#include "split/staged_columns.h"
+#include "split/tree_rules.h"
+
+WEALD_KERNELS_BEGIN
+
+class RestagedProposer final : public Proposer {
+ public:
+  RestagedProposer(const SplitInputs& inputs, const RunColumns& runs, Job& job)
+      : inputs_(inputs), runs_(runs), job_(job), rules_(inputs), staged_(inputs.frame, runs), cells_(kMostNodes) {
+    for (size_t i = 0; i < job.workers(inputs.frame.columns() * kMostNodes); ++i) workers_.emplace_back(inputs);
+  }
+
+  TreeScale begin_tree(NodeRows root, double typical_weight) override {
+    staged_.begin_tree(root);
+    const TreeScale scale = rules_.begin_tree(root, typical_weight, workers_[0].rounder, cells_[0]);
+    for (Worker& worker : workers_) rules_.begin_tree(worker.scratch, &runs_);
+    return scale;
+  }
+
+  void divided(NodeRows node) override { staged_.update_positions(node); }
+
+  void propose(std::span<OpenNode> nodes, std::span<Proposal> proposals) override {
+    for (size_t first = 0; first < nodes.size(); first += kMostNodes) {
+      const size_t count = std::min(kMostNodes, nodes.size() - first);
+      const size_t rows = start_searches(nodes.subspan(first, count), proposals.subspan(first, count));
+      job_.parallel_for(count, rows * kRowCost, [&](size_t i, size_t worker) { prepare(searches_[i], workers_[worker]); });
+      while (ask_round()) answer_round();
+      job_.parallel_for(count, rows, [&](size_t i, size_t worker) {
+        if (searches_[i].stream) conclude(searches_[i], workers_[worker]);
+      });
+    }
+  }
+
+ private:
+  static constexpr size_t kMostNodes = 1024;  // searched together
+  static constexpr size_t kMostAsks = 1024;   // by one node in one round
+  static constexpr size_t kRowCost = 16;      // roughly, in list entries
+
+  struct Worker {
+    explicit Worker(const SplitInputs& inputs)
+        : rounder(inputs.target, inputs.options.criterion.needs_counts), scratch(inputs.frame, inputs.options.category_smoothing) {}
+
+    Rounder rounder;
+    SearchScratch scratch;
+    RowLister lister;
+    Partitioner partitioner;
+    Buffer<RankEntry> spare;
+    std::vector<uint32_t> positions;
+  };
+
+  struct Search {
+    const OpenNode* node;
+    Proposal* proposal;
+    NodeCells* cells = nullptr;
+    size_t wanted = 0;
+    BestCut best = {};
+    RankList winner = {};
+    // Only for a node that reads the columns.
+    std::optional<FeatureStream> stream = {};
+    FeatureStream::Batch batch = {};
+    uint32_t drawn = 0;
+  };
+
+  struct Ask {
+    uint32_t feature;
+    uint32_t search;
+    uint32_t place;
+    bool varies = false;
+    BestCut best = {};
+  };
+
+  // Larger nodes get earlier cells, so that only a few of these ever grow large.
+  size_t start_searches(std::span<OpenNode> nodes, std::span<Proposal> proposals) {
+    searches_.clear();
+    std::vector<std::pair<size_t, size_t>> sizes;
+    size_t rows = 0;
+    for (size_t i = 0; i < nodes.size(); ++i) {
+      searches_.push_back({.node = &nodes[i], .proposal = &proposals[i]});
+      sizes.emplace_back(nodes[i].rows.size, i);
+      rows += nodes[i].rows.size;
+    }
+    std::sort(sizes.rbegin(), sizes.rend());
+    for (size_t i = 0; i < sizes.size(); ++i) searches_[sizes[i].second].cells = &cells_[i];
+    return rows;
+  }
+
+  SearchContext context_of(const Search& search) const {
+    return {.frame = inputs_.frame, .job = job_, .cells = *search.cells, .node = search.node->rows, .key = search.node->key,
+            .random_cuts = inputs_.options.random_cuts, .best = {}};
+  }
+
+  // Compares rough costs, in cycles. Either way finds the same split.
+  bool lists_by_row(size_t rows, size_t wanted) const {
+    if (!runs_.has_rows() || !inputs_.options.draw.is_plain()) return false;
+    const auto columns = static_cast<double>(inputs_.frame.columns());
+    const double held = static_cast<double>(runs_.entries() * rows) / static_cast<double>(inputs_.frame.rows());
+    const double share = std::min(1.0, static_cast<double>(wanted) * (held + columns) / (held * columns + 1));
+    return held < 0x1p30 && held * (3 + (40 * share)) < columns * share * (300 + (static_cast<double>(runs_.entries()) / columns));
+  }
+
+  void prepare(Search& search, Worker& worker) {
+    const OpenNode& node = *search.node;
+    search.proposal->left_rows = 0;
+    if (!rules_.prepare(node, worker.rounder, *search.cells)) return;
+    const size_t wanted = rules_.candidates_wanted(node);
+    FeatureStream stream(node.key, static_cast<uint32_t>(inputs_.frame.columns()), inputs_.options.draw);
+    if (!lists_by_row(node.rows.size, wanted)) {
+      search.stream = std::move(stream);
+      search.wanted = wanted;
+      return;
+    }
+    SearchContext context = context_of(search);
+    worker.lister.for_each(runs_, node.rows, stream.order(), wanted, [&](uint32_t feature, uint32_t place, const RankList& list) {
+      rules_.criterion().search_list(context, {feature, 2 * place}, list, worker.scratch);
+      if (context.best.gain != kNoGain && context.best.candidate.feature == feature) search.winner = list;
+    });
+    search.best = context.best;
+    conclude(search, worker);
+  }
+
+  // Returns false once no node asks for more.
+  bool ask_round() {
+    asks_.clear();
+    for (uint32_t i = 0; i < searches_.size(); ++i) {
+      Search& search = searches_[i];
+      for (size_t asked = 0; search.stream && asked < std::min(search.wanted, kMostAsks);) {
+        if (search.drawn % FeatureStream::kBatch == 0 && !search.stream->next(search.batch)) break;
+        const uint32_t feature = search.batch[search.drawn++ % FeatureStream::kBatch];
+        if (feature >= inputs_.frame.columns() || runs_.columns[feature].size == 0) continue;
+        asks_.push_back({.feature = feature, .search = i, .place = search.drawn});
+        ++asked;
+      }
+    }
+    return !asks_.empty();
+  }
+
+  void answer_round() {
+    by_feature_.resize(asks_.size());
+    size_t work = 0;
+    for (size_t i = 0; i < asks_.size(); ++i) {
+      by_feature_[i] = (uint64_t{asks_[i].feature} << 32) | i;
+      work += kRowCost + std::min<size_t>(searches_[asks_[i].search].node->rows.size, runs_.columns[asks_[i].feature].size);
+    }
+    std::ranges::sort(by_feature_);
+    const auto ask_at = [&](size_t i) -> Ask& { return asks_[static_cast<uint32_t>(by_feature_[i])]; };
+    job_.parallel_for(asks_.size(), work, [&](size_t first, size_t worker) {
+      const uint32_t feature = ask_at(first).feature;
+      if (first > 0 && ask_at(first - 1).feature == feature) return;
+      std::vector<uint32_t>& positions = workers_[worker].positions;
+      positions.clear();
+      for (size_t i = first; i < asks_.size() && ask_at(i).feature == feature; ++i) {
+        const NodeRows& rows = searches_[ask_at(i).search].node->rows;
+        if (positions.empty() || positions.back() != staged_.position_of(rows)) positions.push_back(staged_.position_of(rows));
+        positions.push_back(positions.back() + static_cast<uint32_t>(rows.size));
+      }
+      staged_.restage(feature, positions, workers_[worker].spare);
+    });
+    job_.parallel_for(asks_.size(), work, [&](size_t i, size_t worker) {
+      Ask& ask = asks_[i];
+      SearchContext context = context_of(searches_[ask.search]);
+      const RankList list = staged_.list(ask.feature, context.node);
+      ask.varies = list.varies(context.node.size);
+      if (ask.varies) rules_.criterion().search_list(context, {ask.feature, 2 * ask.place}, list, workers_[worker].scratch);
+      ask.best = context.best;
+    });
+    for (const Ask& ask : asks_) {
+      Search& search = searches_[ask.search];
+      search.wanted -= static_cast<size_t>(ask.varies);
+      if (ask.best.gain > search.best.gain) search.best = ask.best;
+    }
+  }
+
+  void conclude(Search& search, Worker& worker) {
+    const double gain = rules_.judge(*search.node, *search.cells, search.best);
+    if (gain < 0) return;
+    const Candidate candidate = search.best.candidate;
+    if (search.stream) search.winner = staged_.list(candidate.feature, search.node->rows);
+    SearchContext context = context_of(search);
+    // The winner's levels are found again, rather than kept for every candidate.
+    if (inputs_.frame.column(candidate.feature).categorical) {
+      rules_.criterion().search_list(context, candidate, search.winner, worker.scratch);
+    }
+    context.best = search.best;
+    Proposal& proposal = *search.proposal;
+    proposal.levels.clear();
+    proposal.split = worker.partitioner.mark(context, search.winner, worker.scratch.tables.levels(), proposal.levels);
+    proposal.split.gain = gain;
+    proposal.left_rows = worker.partitioner.left_rows();
+    proposal.marks.assign(worker.partitioner.marks(), worker.partitioner.marks() + ((context.node.size + 7) / 8));
+  }
+
+  SplitInputs inputs_;
+  const RunColumns& runs_;
+  Job& job_;
+  TreeRules rules_;
+  StagedColumns staged_;
+  std::deque<Worker> workers_;
+  std::vector<NodeCells> cells_;
+  std::vector<Search> searches_;
+  std::vector<Ask> asks_;
+  std::vector<uint64_t> by_feature_;  // a predictor above the number of an ask
+};
+
+WEALD_KERNELS_END

@@ -1,0 +1,46 @@
+// One tree's copy of the run-length columns, restaged lazily.
+//
+// Every row has a position, and a node is a stretch of positions. A column is cut into segments,
+// each of which holds, in rank order, the rows of one stretch. When a node needs a column, the
+// segment that holds the node is stably partitioned at the node's two ends. A column that no node
+// asks for is never touched, however many levels pass.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sampling/node_rows.h"
+#include "split/rank_list.h"
+
+namespace weald {
+
+class StagedColumns {
+ public:
+  explicit StagedColumns(const Frame& frame, const RunColumns& runs);
+
+  void begin_tree(NodeRows root);
+  uint32_t position_of(const NodeRows& node) const { return static_cast<uint32_t>(node.rows - root_.rows); }
+  void update_positions(NodeRows node);
+
+  // Makes segments start at each of `positions`, which ascend. Threads may work on different columns.
+  void restage(size_t feature, std::span<const uint32_t> positions, Buffer<RankEntry>& spare);
+  // The node's ends must have been restaged.
+  RankList list(size_t feature, const NodeRows& node) const;
+
+ private:
+  struct Boundary {
+    uint32_t position;
+    uint32_t entry;
+  };
+
+  void partition(RankEntry* entries, uint32_t first, uint32_t end, std::span<const uint32_t> positions, Boundary* out, RankEntry* spare) const;
+
+  const RunColumns& runs_;
+  NodeRows root_{};
+  std::vector<uint32_t> positions_;  // by row; kNoRank if it is out of bag
+  Buffer<RankEntry> entries_;
+  std::vector<std::vector<Boundary>> boundaries_;  // by predictor; none until it is first needed
+};
+
+}  // namespace weald

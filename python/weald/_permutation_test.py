@@ -1,0 +1,27 @@
+"""Whether a forest has found any signal."""
+
+import operator
+from typing import NamedTuple
+
+from weald._estimator import Estimator
+from weald._types import Data, Floats
+
+
+class PermutationTest(NamedTuple):
+    """A p-value is the share of all fits, the real one included, that did at least as well."""
+
+    score: float  # out of bag: accuracy or R^2
+    p_value: float
+    null_scores: Floats
+    importances: Floats  # as feature_importances_
+    importance_p_values: Floats
+
+
+def permutation_test(model: Estimator, X: Data, y: Data, n_permutations: int = 99) -> PermutationTest:
+    """Fits `model`'s settings on `y` and on shuffles of it, presorting once. `model` is unchanged."""
+    if callable(getattr(model, "oob_score", None)):
+        raise ValueError("a permutation test scores by accuracy or R^2, so oob_score cannot be a function")
+    request, _ = model._request(X, y)
+    permutations = operator.index(n_permutations)
+    with model._progress(fits=permutations + 1) as on_progress:
+        return PermutationTest(*request.permutation_test(permutations, model._threads, on_progress))
