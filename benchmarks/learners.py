@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
 from benchmarks.workloads import Data, Workload
 
@@ -47,8 +48,8 @@ def _estimator(module: str, workload: Workload, data: Data, threads: int) -> Run
     x, x_test = data.x, data.x_test
     if module != "weald":
         x, x_test = _level_codes(x), _level_codes(x_test)
-    if module in ("snapml", "sklearnex.ensemble") and np.isnan(x).any():
-        raise UnsupportedError("no missing values")
+    if module in ("snapml", "sklearnex.ensemble") and (issparse(x) or np.isnan(x).any()):
+        raise UnsupportedError("no sparse input or missing values")
     kind = "RandomForestRegressor" if workload.regression else "RandomForestClassifier"
     model = getattr(import_module(module), kind)(
         n_estimators=workload.trees,
@@ -65,8 +66,8 @@ def _ydf(workload: Workload, data: Data, threads: int) -> Run:
     ydf = import_module("ydf")
     ydf.verbose(0)
     logging.disable(logging.WARNING)
-    if data.x.shape[1] > 10_000:
-        raise UnsupportedError("too wide")
+    if issparse(data.x) or data.x.shape[1] > 10_000:
+        raise UnsupportedError("sparse or too wide")
 
     def columns(x: Any) -> dict[str, Any]:
         if isinstance(x, pd.DataFrame):

@@ -10,7 +10,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_matrix
 from sklearn.datasets import make_classification, make_friedman1
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.model_selection import train_test_split
 
 FASHION_MNIST = Path("/usr/share/datasets/fashion-mnist")  # Debian's dataset-fashion-mnist
@@ -75,6 +77,24 @@ def _genotypes(_: Path) -> Data:
     return _split(x, y, 100)
 
 
+def text_like(_: Path, rows: int = 20_000, columns: int = 10_000, density: float = 0.01) -> Data:
+    """tf-idf of documents on four topics, with word frequencies that follow Zipf's law."""
+    random = np.random.default_rng(0)
+    total, words = rows + 5000, round(columns * density * 1.1)
+    y = random.integers(4, size=total)
+    indices = np.empty((total, words), np.int32)
+    for topic in range(4):
+        chances = np.exp(random.normal(size=columns) / 2) / (np.arange(columns) + 30)
+        indices[y == topic] = random.choice(
+            columns, (np.sum(y == topic), words), p=chances / chances.sum()
+        )
+    counts = csr_matrix(
+        (np.ones(indices.size), indices.ravel(), np.arange(total + 1) * words), (total, columns)
+    )
+    counts.sum_duplicates()
+    return _split(TfidfTransformer().fit_transform(counts).astype(np.float32), y, 5000)
+
+
 def _casp(folder: Path) -> Data:
     table = pd.read_parquet(folder / "casp.parquet")
     y = table.pop("RMSD").to_numpy()
@@ -85,6 +105,12 @@ def _covertype(folder: Path, two_classes: bool = False) -> Data:
     table = pd.read_parquet(folder / "covertype.parquet")
     y = table.pop("Cover_Type").to_numpy().astype(int) - 1
     return _split(table.to_numpy(np.float32), (y == 1).astype(int) if two_classes else y, 0.1)
+
+
+def fold_indicators(x: Any) -> Any:
+    """Covertype's 44 indicator columns, as the two categorical ones that they stand for."""
+    area, soil = (pd.Categorical(part.argmax(axis=1)) for part in (x[:, 10:14], x[:, 14:]))
+    return pd.DataFrame(x[:, :10]).add_prefix("x").assign(area=area, soil=soil)
 
 
 def _images(x: Any, x_test: Any, y: Any, y_test: Any) -> Data:
@@ -142,5 +168,6 @@ WORKLOADS = {
     "26-classes": Workload(partial(_classes, rows=50_000, classes=26), 50),
     "missing-30": Workload(partial(_classes, rows=100_000, missing=0.3), 20),
     "genotypes": Workload(_genotypes, 100),
+    "sparse-text": Workload(text_like, 20),
     "two-classes-5m": Workload(partial(_classes, rows=5_000_000), 4),
 }

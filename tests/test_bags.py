@@ -79,15 +79,21 @@ def test_a_samplers_exception_reaches_the_caller(data):
 
 class TestMerge:
     def test_parts_that_met_other_levels_predict_as_before(self, random, tmp_path):
-        x = pd.DataFrame({"kind": random.integers(600, size=900).astype(str), "size": random.random(900)})
+        x = pd.DataFrame(
+            {"kind": random.integers(600, size=900).astype(str), "size": random.random(900)}
+        )
         y = random.normal(size=900)
         parts = [weald.RandomForestRegressor(4).fit(x[i::3], y[i::3]) for i in range(3)]
         weald.merge(parts).save(tmp_path / "model")
         merged = weald.load(tmp_path / "model")
         assert merged.n_estimators == 12
-        np.testing.assert_allclose(merged.predict(x), np.mean([part.predict(x) for part in parts], 0), atol=1e-12)
+        np.testing.assert_allclose(
+            merged.predict(x), np.mean([part.predict(x) for part in parts], 0), atol=1e-12
+        )
         in_turn = np.concatenate([y[i::3] for i in range(3)])
-        np.testing.assert_allclose(merged.forest_weights(x) @ in_turn, merged.predict(x), atol=1e-12)
+        np.testing.assert_allclose(
+            merged.forest_weights(x) @ in_turn, merged.predict(x), atol=1e-12
+        )
         with pytest.raises(ValueError, match="one set of training rows"):
             merged.oob_curve(x[::3], y[::3])
 
@@ -99,7 +105,9 @@ class TestMerge:
 
     def test_single_trees_make_a_forest(self, data):
         forest = weald.RandomForestRegressor(4).fit(*data)
-        np.testing.assert_array_equal(weald.merge(forest.estimators_).predict(data[0]), forest.predict(data[0]))
+        np.testing.assert_array_equal(
+            weald.merge(forest.estimators_).predict(data[0]), forest.predict(data[0])
+        )
 
     def test_models_that_differ_are_refused(self, data):
         x, y = data

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare, kstest
 from sklearn import tree
-from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.datasets import make_friedman1
+from sklearn.ensemble import ExtraTreesRegressor
 
 import weald
 
@@ -19,7 +19,10 @@ def data(random):
 def both(criterion, y, **parameters):
     classifies = criterion in ("gini", "entropy")
     name = "DecisionTreeClassifier" if classifies else "DecisionTreeRegressor"
-    models = (getattr(library, name)(criterion=criterion, random_state=0, **parameters) for library in (weald, tree))
+    models = (
+        getattr(library, name)(criterion=criterion, random_state=0, **parameters)
+        for library in (weald, tree)
+    )
     return *models, y > np.median(y) if classifies else y
 
 
@@ -40,7 +43,9 @@ CRITERIA = ["squared_error", "absolute_error", "poisson", "gini", "entropy"]
 def test_trees_equal_scikit_learns(data, random, criterion, options):
     x, weights = data[0], random.random(900)
     ours, theirs, y = both(criterion, data[1], min_samples_leaf=10, **options)
-    np.testing.assert_allclose(ours.fit(x, y, weights).predict(x), theirs.fit(x, y, weights).predict(x))
+    np.testing.assert_allclose(
+        ours.fit(x, y, weights).predict(x), theirs.fit(x, y, weights).predict(x)
+    )
     np.testing.assert_allclose(ours.feature_importances_, theirs.feature_importances_, atol=1e-6)
     assert (ours.get_depth(), ours.get_n_leaves()) == (theirs.get_depth(), theirs.get_n_leaves())
 
@@ -59,7 +64,9 @@ def test_the_pruning_path_equals_scikit_learns_and_each_alpha_prunes(data, rando
     path, expected = (model.cost_complexity_pruning_path(x, y, weights) for model in (ours, theirs))
     np.testing.assert_allclose(path.ccp_alphas, expected.ccp_alphas, atol=1e-9)
     np.testing.assert_allclose(path.impurities, expected.impurities)
-    leaves = [ours.set_params(ccp_alpha=a).fit(x, y, weights).get_n_leaves() for a in path.ccp_alphas]
+    leaves = [
+        ours.set_params(ccp_alpha=a).fit(x, y, weights).get_n_leaves() for a in path.ccp_alphas
+    ]
     assert (np.diff(leaves) < 0).all()
     assert leaves[-1] == 1
 
@@ -108,7 +115,9 @@ class TestMonotoneConstraints:
 
     @pytest.mark.parametrize("criterion", ["squared_error", "poisson"])
     def test_trees_equal_scikit_learns(self, data, criterion):
-        ours, theirs, y = both(criterion, data[1], max_depth=4, min_samples_leaf=10, monotonic_cst=[1, 1, -1, 0])
+        ours, theirs, y = both(
+            criterion, data[1], max_depth=4, min_samples_leaf=10, monotonic_cst=[1, 1, -1, 0]
+        )
         x = data[0]
         np.testing.assert_allclose(ours.fit(x, y).predict(x), theirs.fit(x, y).predict(x))
 
@@ -119,7 +128,9 @@ class TestMonotoneConstraints:
         with pytest.raises(ValueError, match="multiple outputs"):
             weald.DecisionTreeRegressor(monotonic_cst=[1, 0]).fit(x, np.eye(2))
         with pytest.raises(ValueError, match="monotone"):
-            weald.DecisionTreeRegressor(monotonic_cst=[1, 0]).fit(x, [1, 2]).predict_quantiles(x, 0.5)
+            weald.DecisionTreeRegressor(monotonic_cst=[1, 0]).fit(x, [1, 2]).predict_quantiles(
+                x, 0.5
+            )
 
 
 def stumps(columns, trees=6000, **parameters):
@@ -149,11 +160,15 @@ def test_two_ways_to_choose_candidates_are_refused_together():
 def test_min_gain_ratio_keeps_only_splits_that_gain_enough(data):
     table = weald.DecisionTreeRegressor(min_gain_ratio=0.2).fit(*data).tree_table()
     splits = table["left"] > 0
-    ratios = [table["gain"][table[side][splits]] / table["gain"][splits] for side in ("left", "right")]
+    ratios = [
+        table["gain"][table[side][splits]] / table["gain"][splits] for side in ("left", "right")
+    ]
     assert 0.2 < np.nanmin(ratios) < 0.3
 
 
-@pytest.mark.parametrize(("quantile", "threshold"), [(0, 2), (0.25, 4), ([0.75], 8), (1, np.nextafter(10, 0))])
+@pytest.mark.parametrize(
+    ("quantile", "threshold"), [(0, 2), (0.25, 4), ([0.75], 8), (1, np.nextafter(10, 0))]
+)
 def test_split_quantile_places_the_threshold(quantile, threshold):
     model = weald.DecisionTreeRegressor(split_quantile=quantile).fit([[2], [10]], [0, 1])
     assert model.tree_table()["threshold"][0] == threshold
@@ -162,13 +177,18 @@ def test_split_quantile_places_the_threshold(quantile, threshold):
 class TestBins:
     def test_enough_bins_are_exact(self, random):
         x, y = random.integers(16, size=(200, 3)), random.normal(size=200)
-        exact, binned = (weald.DecisionTreeRegressor(max_bins=bins, random_state=0).fit(x, y) for bins in (None, 16))
+        exact, binned = (
+            weald.DecisionTreeRegressor(max_bins=bins, random_state=0).fit(x, y)
+            for bins in (None, 16)
+        )
         np.testing.assert_equal(binned.tree_table(), exact.tree_table())
 
     @pytest.mark.parametrize("rows", [1000, 500_000])
     def test_bins_share_a_sorted_column_evenly(self, rows):
         x = np.arange(rows)[:, None]
-        sizes = np.unique(weald.DecisionTreeRegressor(max_bins=10).fit(x, x[:, 0]).apply(x), return_counts=True)[1]
+        sizes = np.unique(
+            weald.DecisionTreeRegressor(max_bins=10).fit(x, x[:, 0]).apply(x), return_counts=True
+        )[1]
         np.testing.assert_allclose(sizes, [rows / 10] * 10, rtol=0.03)
 
     def test_a_common_value_costs_one_bin(self):
@@ -180,12 +200,16 @@ class TestBins:
         (x, y), copies = data, random.integers(3, size=900)
         model = weald.DecisionTreeRegressor(max_bins=max_bins, random_state=0)
         weighted = model.fit(x, y, copies).tree_table()["threshold"]
-        np.testing.assert_equal(model.fit(x.repeat(copies, 0), y.repeat(copies)).tree_table()["threshold"], weighted)
+        np.testing.assert_equal(
+            model.fit(x.repeat(copies, 0), y.repeat(copies)).tree_table()["threshold"], weighted
+        )
 
 
 class TestExtraTrees:
     def test_thresholds_are_even_between_the_values(self):
-        model = weald.ExtraTreesRegressor(2000, max_depth=1, random_state=0).fit([[1], [2], [11]], [1, 2, 3])
+        model = weald.ExtraTreesRegressor(2000, max_depth=1, random_state=0).fit(
+            [[1], [2], [11]], [1, 2, 3]
+        )
         thresholds = [model.tree_table(i)["threshold"][0] for i in range(2000)]
         assert kstest(thresholds, "uniform", (1, 10)).pvalue > 1e-3
 
@@ -196,7 +220,9 @@ class TestExtraTrees:
         x[:5, 1], x[:, 3] = np.inf, random.integers(30, size=900)
         model = weald.ExtraTreesRegressor(5, max_bins=max_bins, categorical_features=[3]).fit(x, y)
         for i, leaves in enumerate(model.apply(x).T):
-            np.testing.assert_array_equal(model.tree_table(i)["weight"][leaves], np.bincount(leaves)[leaves])
+            np.testing.assert_array_equal(
+                model.tree_table(i)["weight"][leaves], np.bincount(leaves)[leaves]
+            )
 
     def test_they_learn_as_well_as_scikit_learns(self):
         x, y = make_friedman1(3000, noise=1, random_state=0)

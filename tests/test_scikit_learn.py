@@ -44,7 +44,9 @@ def test_estimator_checks(estimator, check):
 def test_every_parameter_of_the_namesake_has_its_default(name):
     ours = inspect.signature(getattr(weald, name)).parameters
     theirs = inspect.signature(getattr(tree if "Decision" in name else ensemble, name)).parameters
-    assert {key: ours[key].default for key in theirs} == {key: theirs[key].default for key in theirs}
+    assert {key: ours[key].default for key in theirs} == {
+        key: theirs[key].default for key in theirs
+    }
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -57,7 +59,9 @@ def test_pipelines_grid_searches_clones_and_joblib(name):
     joblib.dump(search, file)
     file.seek(0)
     np.testing.assert_array_equal(joblib.load(file).predict(x), search.predict(x))
-    np.testing.assert_array_equal(clone(search.best_estimator_).fit(x, y).predict(x), search.predict(x))
+    np.testing.assert_array_equal(
+        clone(search.best_estimator_).fit(x, y).predict(x), search.predict(x)
+    )
 
 
 @pytest.mark.parametrize("name", NAMES[:4])

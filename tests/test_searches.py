@@ -5,9 +5,9 @@ import dataclasses
 import numpy as np
 import pytest
 import scipy.sparse
-from problems import problem_with_every_option, random_problem
 
 import weald
+from problems import problem_with_every_option, random_problem
 
 
 def assert_all_agree(problem, saved):

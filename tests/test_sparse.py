@@ -27,7 +27,10 @@ def shuffled_halves(x):
 
 
 FORMS = {
-    **{name: getattr(scipy.sparse, f"{name}_matrix") for name in ("csr", "csc", "coo", "lil", "dok")},
+    **{
+        name: getattr(scipy.sparse, f"{name}_matrix")
+        for name in ("csr", "csc", "coo", "lil", "dok")
+    },
     "array of bytes": lambda x: scipy.sparse.csc_array(x.astype(np.uint8)),
     "repeats": shuffled_halves,
     "frame": weald.Frame,

@@ -17,7 +17,9 @@ def data(random):
 
 def weights_by_hand(model, x, new, loss_weights, out_of_bag=False):
     counts = np.array([np.bincount(bag, minlength=len(x)) for bag in model.estimators_samples_])
-    shares = (model.apply(new).T[:, :, None] == model.apply(x).T[:, None]) * (counts * loss_weights)[:, None]
+    shares = (model.apply(new).T[:, :, None] == model.apply(x).T[:, None]) * (
+        counts * loss_weights
+    )[:, None]
     shares = shares / shares.sum(axis=2, keepdims=True)
     used = (counts == 0)[:, :, None] if out_of_bag else np.ones((len(counts), 1, 1))
     return (shares * used).sum(axis=0) / used.sum(axis=0)
@@ -25,7 +27,9 @@ def weights_by_hand(model, x, new, loss_weights, out_of_bag=False):
 
 def quantiles_by_hand(weights, y):
     def one(row, level):
-        reached = [value for value in np.unique(y[row > 0]) if row[y <= value].sum() >= level - 1e-12]
+        reached = [
+            value for value in np.unique(y[row > 0]) if row[y <= value].sum() >= level - 1e-12
+        ]
         return min(reached)
 
     return [[one(row, level) for level in LEVELS] for row in weights]
@@ -33,7 +37,13 @@ def quantiles_by_hand(weights, y):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"min_samples_leaf": 8}, {"max_depth": 1}, {"ccp_alpha": 0.01}, {"bootstrap": False, "max_depth": 4}],
+    [
+        {},
+        {"min_samples_leaf": 8},
+        {"max_depth": 1},
+        {"ccp_alpha": 0.01},
+        {"bootstrap": False, "max_depth": 4},
+    ],
     ids=str,
 )
 def test_weights_and_quantiles_equal_brute_force(data, random, options):
@@ -74,7 +84,7 @@ def test_a_tree_that_never_split_gives_the_quantiles_of_its_rows():
 def test_intervals_cover_what_they_promise_and_widen_with_the_noise(random, coverage):
     x, y = make_friedman1(16_000, random_state=0)
     y += random.exponential(size=len(y)) * 8 * x[:, 5]
-    model = weald.RandomForestRegressor(oob_score=True, random_state=0).fit(x[:6000], y[:6000])
+    model = weald.RandomForestRegressor(400, oob_score=True, random_state=0).fit(x[:6000], y[:6000])
     lower, upper = model.predict_interval(x[6000:], coverage).T
     assert np.mean((lower <= y[6000:]) & (y[6000:] <= upper)) == pytest.approx(coverage, abs=0.02)
     noisy = x[6000:, 5] > 0.5
@@ -101,7 +111,11 @@ def test_threads_change_no_result(random):
 def test_what_cannot_be_computed_is_refused_with_the_reason(data):
     x, y = data
     thin = weald.RandomForestRegressor(3, keep_leaves=False).fit(x, y)
-    for call in (thin.forest_weights, thin.predict_interval, lambda x: thin.predict_quantiles(x, 0.5)):
+    for call in (
+        thin.forest_weights,
+        thin.predict_interval,
+        lambda x: thin.predict_quantiles(x, 0.5),
+    ):
         with pytest.raises(ValueError, match="keep_leaves"):
             call(x)
     model = weald.RandomForestRegressor(3).fit(x, y)

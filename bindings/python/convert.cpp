@@ -24,7 +24,10 @@ ValueType type_of(nb::dlpack::dtype dtype) {
 }
 
 ColumnView first_column(const HostArray& array) {
-  return {.data = static_cast<const char*>(array.data()), .stride = array.stride(0) * static_cast<ptrdiff_t>(array.itemsize()), .type = type_of(array.dtype()), .labels = nullptr};
+  return {.data = static_cast<const char*>(array.data()),
+          .stride = array.stride(0) * static_cast<ptrdiff_t>(array.itemsize()),
+          .type = type_of(array.dtype()),
+          .labels = nullptr};
 }
 
 }  // namespace
@@ -45,12 +48,16 @@ void HostTable::add(const HostArray& array, std::optional<Labels> labels) {
   arrays.push_back(array);
 }
 
-void HostTable::set_sparse(size_t columns, bool by_column, const HostArray& starts, const HostArray& indices, const HostArray& values) {
-  if (starts.ndim() != 1 || indices.ndim() != 1 || values.ndim() != 1 || starts.size() != (by_column ? columns : table.rows) + 1) {
+void HostTable::set_sparse(size_t columns, bool by_column, const HostArray& starts,
+                           const HostArray& indices, const HostArray& values) {
+  if (starts.ndim() != 1 || indices.ndim() != 1 || values.ndim() != 1 ||
+      starts.size() != (by_column ? columns : table.rows) + 1) {
     refuse("the arrays of the sparse matrix X do not fit its shape");
   }
   const nb::gil_scoped_release released;
-  table.sparse = std::make_shared<const SparseRows>(table.rows, columns, by_column, first_column(starts), first_column(indices), first_column(values), std::min(indices.size(), values.size()));
+  table.sparse = std::make_shared<const SparseRows>(
+      table.rows, columns, by_column, first_column(starts), first_column(indices),
+      first_column(values), std::min(indices.size(), values.size()));
 }
 
 void bind_table(nb::module_& module) {

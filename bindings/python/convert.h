@@ -32,7 +32,8 @@ struct HostTable {
   // Appends a vector as one column, or a matrix as several.
   void add(const HostArray& array, std::optional<Labels> labels);
   // Makes it a copy of a compressed sparse matrix.
-  void set_sparse(size_t columns, bool by_column, const HostArray& starts, const HostArray& indices, const HostArray& values);
+  void set_sparse(size_t columns, bool by_column, const HostArray& starts, const HostArray& indices,
+                  const HostArray& values);
 
   Table table;
   std::vector<HostArray> arrays;

@@ -57,33 +57,66 @@ void bind_prediction(nb::class_<Model>& model) {
 
 void bind_uncertainty(nb::class_<Model>& model) {
   model
-      .def("quantiles", [](const Model& self, const HostTable& x, const std::vector<double>& levels, bool out_of_bag, Threads threads) {
-        const auto work = [&](Job& job) { return quantiles(self, x.table, levels, out_of_bag, job); };
-        return to_numpy(run(threads, kBriefWork, work), {x.table.rows, self.outputs.count, levels.size()});
-      }, "x"_a, "levels"_a, "out_of_bag"_a, "threads"_a.none())
-      .def("intervals", [](const Model& self, const HostTable& x, double coverage, Threads threads) {
-        const auto work = [&](Job& job) { return predict_intervals(self, x.table, coverage, job); };
-        return to_numpy(run(threads, kBriefWork, work), {x.table.rows, 2});
-      }, "x"_a, "coverage"_a, "threads"_a.none())
-      .def("forest_weights", [](const Model& self, const HostTable& x, Threads threads) {
-        ForestWeights found = run(threads, kBriefWork, [&](Job& job) { return forest_weights(self, x.table, job); });
-        return nb::make_tuple(to_numpy(std::move(found.weights)), to_numpy(std::move(found.columns)), to_numpy(std::move(found.row_starts)), found.training_rows);
-      }, "x"_a, "threads"_a.none());
+      .def(
+          "quantiles",
+          [](const Model& self, const HostTable& x, const std::vector<double>& levels,
+             bool out_of_bag, Threads threads) {
+            const auto work = [&](Job& job) {
+              return quantiles(self, x.table, levels, out_of_bag, job);
+            };
+            return to_numpy(run(threads, kBriefWork, work),
+                            {x.table.rows, self.outputs.count, levels.size()});
+          },
+          "x"_a, "levels"_a, "out_of_bag"_a, "threads"_a.none())
+      .def(
+          "intervals",
+          [](const Model& self, const HostTable& x, double coverage, Threads threads) {
+            const auto work = [&](Job& job) {
+              return predict_intervals(self, x.table, coverage, job);
+            };
+            return to_numpy(run(threads, kBriefWork, work), {x.table.rows, 2});
+          },
+          "x"_a, "coverage"_a, "threads"_a.none())
+      .def(
+          "forest_weights",
+          [](const Model& self, const HostTable& x, Threads threads) {
+            ForestWeights found = run(threads, kBriefWork,
+                                      [&](Job& job) { return forest_weights(self, x.table, job); });
+            return nb::make_tuple(to_numpy(std::move(found.weights)),
+                                  to_numpy(std::move(found.columns)),
+                                  to_numpy(std::move(found.row_starts)), found.training_rows);
+          },
+          "x"_a, "threads"_a.none());
 }
 
 void bind_explanation(nb::class_<Model>& model) {
   model
-      .def("shap_values", [](const Model& self, const HostTable& x, Threads threads) {
-        const auto work = [&](Job& job) { return shap_values(self, x.table, job); };
-        return to_numpy(run(threads, kBriefWork, work), {x.table.rows, self.schema.columns, self.outputs.width()});
-      }, "x"_a, "threads"_a.none())
-      .def("oob_curve", [](const Model& self, const HostTable& x, const HostTable& y, Threads threads) {
-        return to_numpy(run(threads, kBriefWork, [&](Job& job) { return out_of_bag_curve(self, x.table, Target(y.table), job); }));
-      }, "x"_a, "y"_a, "threads"_a.none())
-      .def("oob_importance", [](const Model& self, const HostTable& x, const HostTable& y, Threads threads) {
-        PermutationImportance found = run(threads, kBriefWork, [&](Job& job) { return permutation_importance(self, x.table, Target(y.table), job); });
-        return nb::make_tuple(to_numpy(std::move(found.mean)), to_numpy(std::move(found.standard_error)));
-      }, "x"_a, "y"_a, "threads"_a.none());
+      .def(
+          "shap_values",
+          [](const Model& self, const HostTable& x, Threads threads) {
+            const auto work = [&](Job& job) { return shap_values(self, x.table, job); };
+            return to_numpy(run(threads, kBriefWork, work),
+                            {x.table.rows, self.schema.columns, self.outputs.width()});
+          },
+          "x"_a, "threads"_a.none())
+      .def(
+          "oob_curve",
+          [](const Model& self, const HostTable& x, const HostTable& y, Threads threads) {
+            return to_numpy(run(threads, kBriefWork, [&](Job& job) {
+              return out_of_bag_curve(self, x.table, Target(y.table), job);
+            }));
+          },
+          "x"_a, "y"_a, "threads"_a.none())
+      .def(
+          "oob_importance",
+          [](const Model& self, const HostTable& x, const HostTable& y, Threads threads) {
+            PermutationImportance found = run(threads, kBriefWork, [&](Job& job) {
+              return permutation_importance(self, x.table, Target(y.table), job);
+            });
+            return nb::make_tuple(to_numpy(std::move(found.mean)),
+                                  to_numpy(std::move(found.standard_error)));
+          },
+          "x"_a, "y"_a, "threads"_a.none());
 }
 
 }  // namespace weald::python

@@ -14,12 +14,15 @@ namespace weald {
 namespace {
 
 // Differences are taken between halves, which cannot overflow.
-std::vector<double> half_spreads(const Model& model, const RowSource& source, const RowMasks& skipped, const std::vector<double>& y,
+std::vector<double> half_spreads(const Model& model, const RowSource& source,
+                                 const RowMasks& skipped, const std::vector<double>& y,
                                  const std::vector<double>& predictions, Job& job) {
   std::vector<double> spreads(source.rows());
-  for_each_neighbourhood(model, source, skipped, job, [&](size_t row, std::span<Neighbour> neighbours) {
-    for (const auto [other, weight] : neighbours) spreads[row] += weight * std::abs((y[other] / 2) - (predictions[row] / 2));
-  });
+  for_each_neighbourhood(
+      model, source, skipped, job, [&](size_t row, std::span<Neighbour> neighbours) {
+        for (const auto [other, weight] : neighbours)
+          spreads[row] += weight * std::abs((y[other] / 2) - (predictions[row] / 2));
+      });
   return spreads;
 }
 
@@ -30,33 +33,45 @@ void calibrate_intervals(Model& model, const RowSource& training_rows, Job& job)
   OutOfBag& results = model.out_of_bag;
   const size_t rows = training_rows.rows();
   const std::vector<double> y = training_responses(model, 0);
-  const std::vector<double> spreads = half_spreads(model, training_rows, bag_masks(model, model.members, rows, job), y, results.predictions, job);
+  const std::vector<double> spreads =
+      half_spreads(model, training_rows, bag_masks(model, model.members, rows, job), y,
+                   results.predictions, job);
   // The floor keeps a row whose few trees happen to agree from counting as a vast error.
   results.spread_floor = std::numeric_limits<double>::min();
-  for (const double spread : spreads) results.spread_floor += spread / static_cast<double>(rows) / 10;
+  for (const double spread : spreads)
+    results.spread_floor += spread / static_cast<double>(rows) / 10;
   for (size_t row = 0; row < rows; ++row) {
     if (std::isnan(results.predictions[row])) continue;
-    results.scaled_errors.push_back(((y[row] / 2) - (results.predictions[row] / 2)) / (spreads[row] + results.spread_floor));
+    results.scaled_errors.push_back(((y[row] / 2) - (results.predictions[row] / 2)) /
+                                    (spreads[row] + results.spread_floor));
   }
   std::ranges::sort(results.scaled_errors);
 }
 
-std::vector<double> predict_intervals(const Model& model, const Table& table, double coverage, Job& job) {
+std::vector<double> predict_intervals(const Model& model, const Table& table, double coverage,
+                                      Job& job) {
   require_distributions(model, "intervals");
-  if (!(coverage > 0 && coverage < 1)) refuse("coverage must be above 0 and below 1; got ", number_text(coverage));
-  if (model.outputs.count > 1) refuse("intervals need one response, but this model has ", model.outputs.count, "; use quantiles");
+  if (!(coverage > 0 && coverage < 1))
+    refuse("coverage must be above 0 and below 1; got ", number_text(coverage));
+  if (model.outputs.count > 1)
+    refuse("intervals need one response, but this model has ", model.outputs.count,
+           "; use quantiles");
   const std::vector<double>& errors = model.out_of_bag.scaled_errors;
   if (errors.empty()) refuse("intervals are calibrated on out-of-bag rows; fit with oob_score on");
   // A new error is equally likely to fall in each gap between the known ones, or beyond an end.
-  const auto gaps_outside = static_cast<size_t>((1 - coverage) / 2 * static_cast<double>(errors.size() + 1) * (1 + 1e-12));
+  const auto gaps_outside = static_cast<size_t>(
+      (1 - coverage) / 2 * static_cast<double>(errors.size() + 1) * (1 + 1e-12));
   const std::vector<double> y = training_responses(model, 0);
   const auto [least, most] = std::ranges::minmax(y);
   const std::vector<double> predictions = predict(model, table, job);
-  const std::vector<double> spreads = half_spreads(model, RowSource(model.schema, table), {}, y, predictions, job);
+  const std::vector<double> spreads =
+      half_spreads(model, RowSource(model.schema, table), {}, y, predictions, job);
   std::vector<double> ends(2 * table.rows);
   for (size_t row = 0; row < table.rows; ++row) {
     const double spread = spreads[row] + model.out_of_bag.spread_floor;
-    const auto reach = [&](double error) { return std::clamp(((predictions[row] / 2) + (error * spread)) * 2, least, most); };
+    const auto reach = [&](double error) {
+      return std::clamp(((predictions[row] / 2) + (error * spread)) * 2, least, most);
+    };
     ends[2 * row] = gaps_outside == 0 ? least : reach(errors[gaps_outside - 1]);
     ends[(2 * row) + 1] = gaps_outside == 0 ? most : reach(errors[errors.size() - gaps_outside]);
   }

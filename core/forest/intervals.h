@@ -6,8 +6,8 @@
 
 #include <vector>
 
-#include "model/row_source.h"
 #include "model/model.h"
+#include "model/row_source.h"
 #include "support/job.h"
 
 namespace weald {
@@ -16,6 +16,7 @@ namespace weald {
 void calibrate_intervals(Model& model, const RowSource& training_rows, Job& job);
 
 // Rows x 2. No end lies beyond the training responses.
-std::vector<double> predict_intervals(const Model& model, const Table& table, double coverage, Job& job);
+std::vector<double> predict_intervals(const Model& model, const Table& table, double coverage,
+                                      Job& job);
 
 }  // namespace weald

@@ -8,7 +8,8 @@ namespace {
 size_t block_rows(const Model& model, const RowSource& source) {
   constexpr size_t kMostLeaves = size_t{1} << 18;
   const size_t enough_blocks = std::max<size_t>(source.rows() / 16, 64);
-  return std::min({source.most_rows(), enough_blocks, std::max<size_t>(kMostLeaves / model.members.size(), 16)});
+  return std::min({source.most_rows(), enough_blocks,
+                   std::max<size_t>(kMostLeaves / model.members.size(), 16)});
 }
 
 }  // namespace
@@ -17,7 +18,8 @@ size_t count_leaf_blocks(const Model& model, const RowSource& source) {
   return (source.rows() + block_rows(model, source) - 1) / block_rows(model, source);
 }
 
-void for_each_leaf_block(const Model& model, const RowSource& source, const RowMasks& skipped, Job& job, const std::function<void(const LeafBlock&)>& use) {
+void for_each_leaf_block(const Model& model, const RowSource& source, const RowMasks& skipped,
+                         Job& job, const std::function<void(const LeafBlock&)>& use) {
   const size_t blocks = count_leaf_blocks(model, source);
   std::vector<BlockMemory> memories(job.workers(blocks));
   std::vector<std::vector<uint32_t>> all_leaves(memories.size());
@@ -26,10 +28,17 @@ void for_each_leaf_block(const Model& model, const RowSource& source, const RowM
     const size_t rows = std::min(block_rows(model, source), source.rows() - first);
     std::vector<uint32_t>& leaves = all_leaves[worker];
     leaves.assign(model.members.size() * rows, kNoLeaf);
-    visit_block(model, model.members, source.block(first, rows, memories[worker]), first, skipped, job, [&](const Arrivals& arrivals) {
-      for (size_t i = 0; i < arrivals.rows.size(); ++i) leaves[(arrivals.member * rows) + arrivals.rows[i]] = leaf_at(arrivals.tree, arrivals.ends[i]);
-    });
-    use({.number = number, .first = first, .rows = rows, .worker = worker, .leaves = leaves.data()});
+    visit_block(model, model.members, source.block(first, rows, memories[worker]), first, skipped,
+                job, [&](const Arrivals& arrivals) {
+                  for (size_t i = 0; i < arrivals.rows.size(); ++i)
+                    leaves[(arrivals.member * rows) + arrivals.rows[i]] =
+                        leaf_at(arrivals.tree, arrivals.ends[i]);
+                });
+    use({.number = number,
+         .first = first,
+         .rows = rows,
+         .worker = worker,
+         .leaves = leaves.data()});
   });
 }
 

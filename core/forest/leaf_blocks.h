@@ -22,6 +22,7 @@ struct LeafBlock {
 size_t count_leaf_blocks(const Model& model, const RowSource& source);
 
 // Calls `use` for each block, from up to job.workers(count_leaf_blocks(...)) threads.
-void for_each_leaf_block(const Model& model, const RowSource& source, const RowMasks& skipped, Job& job, const std::function<void(const LeafBlock&)>& use);
+void for_each_leaf_block(const Model& model, const RowSource& source, const RowMasks& skipped,
+                         Job& job, const std::function<void(const LeafBlock&)>& use);
 
 }  // namespace weald

@@ -49,15 +49,24 @@ void check_mergeable(const Model& first, const Model& other, size_t number) {
   const auto same_column = [](const auto& a, const auto& b) { return a.first == b.first; };
   if (other.schema.columns != first.schema.columns || other.schema.names != first.schema.names ||
       !std::ranges::equal(other.schema.categories, first.schema.categories, same_column)) {
-    refuse("cannot merge: model ", number, " differs from model 0 in its columns, their order, or which are categorical");
+    refuse("cannot merge: model ", number,
+           " differs from model 0 in its columns, their order, or which are categorical");
   }
-  if (other.outputs != first.outputs) refuse("cannot merge: model ", number, " differs from model 0 in its outputs or classes");
-  if (constraints_of(other) != constraints_of(first)) refuse("cannot merge: model ", number, " differs from model 0 in monotonic_cst");
+  if (other.outputs != first.outputs)
+    refuse("cannot merge: model ", number, " differs from model 0 in its outputs or classes");
+  if (constraints_of(other) != constraints_of(first))
+    refuse("cannot merge: model ", number, " differs from model 0 in monotonic_cst");
 }
 
 Model without_trees(const Model& model) {
-  return {.kind = model.kind, .class_types = model.class_types, .settings = model.settings, .schema = model.schema,
-          .outputs = model.outputs, .training_sets = {}, .members = {}, .out_of_bag = {}};
+  return {.kind = model.kind,
+          .class_types = model.class_types,
+          .settings = model.settings,
+          .schema = model.schema,
+          .outputs = model.outputs,
+          .training_sets = {},
+          .members = {},
+          .out_of_bag = {}};
 }
 
 }  // namespace
@@ -66,7 +75,8 @@ Model single_tree(const Model& model, size_t member) {
   Model tree = without_trees(model);
   tree.kind = "decision_tree";
   tree.members = {model.members.at(member)};
-  tree.members[0].training_set = tree.add_training_set(model.training_sets[tree.members[0].training_set]);
+  tree.members[0].training_set =
+      tree.add_training_set(model.training_sets[tree.members[0].training_set]);
   return tree;
 }
 

@@ -9,12 +9,14 @@
 namespace weald {
 namespace {
 
-// One thread's lists. Rows are taken a few at a time and tree by tree, so that cache misses overlap.
+// One thread's lists. Rows are taken a few at a time and tree by tree, so that cache misses
+// overlap.
 class Gatherer {
  public:
   static constexpr size_t kRows = 32;
 
-  Gatherer(const Model& model, const std::vector<size_t>& offsets) : model_(model), offsets_(offsets) {}
+  Gatherer(const Model& model, const std::vector<size_t>& offsets)
+      : model_(model), offsets_(offsets) {}
 
   void gather(const LeafBlock& block, size_t first, size_t rows) {
     trees_.fill(0);
@@ -44,11 +46,13 @@ class Gatherer {
   }
 
  private:
-  void add_leaf(const LeafMembers& members, size_t start, size_t end, size_t offset, std::vector<Neighbour>& list) {
+  void add_leaf(const LeafMembers& members, size_t start, size_t end, size_t offset,
+                std::vector<Neighbour>& list) {
     if (end == start + 1) return list.push_back({offset + members.rows[start], 1});
     double weight = 0;
     for (size_t i = start; i < end; ++i) weight += members.weight(i);
-    for (size_t i = start; i < end; ++i) list.push_back({offset + members.rows[i], members.weight(i) / weight});
+    for (size_t i = start; i < end; ++i)
+      list.push_back({offset + members.rows[i], members.weight(i) / weight});
     if (list.size() > 2 * offsets_.back()) merge_repeats(list);
   }
 
@@ -72,11 +76,15 @@ class Gatherer {
 }  // namespace
 
 bool keeps_leaves(const Model& model) {
-  return std::ranges::none_of(model.members, [](const Member& member) { return member.tree->members.starts.empty(); });
+  return std::ranges::none_of(
+      model.members, [](const Member& member) { return member.tree->members.starts.empty(); });
 }
 
 void require_leaves(const Model& model, const std::string& what) {
-  if (!keeps_leaves(model)) refuse(what, " need to know which training rows are in each leaf; fit every tree with keep_leaves on");
+  if (!keeps_leaves(model))
+    refuse(
+        what,
+        " need to know which training rows are in each leaf; fit every tree with keep_leaves on");
 }
 
 size_t count_training_rows(const Model& model) {
@@ -90,12 +98,14 @@ std::vector<double> training_responses(const Model& model, size_t output) {
   for (const auto& set : model.training_sets) {
     const size_t first = responses.size();
     responses.resize(first + set->rows);
-    if (!set->responses.empty()) std::copy_n(&set->responses[output * set->rows], set->rows, &responses[first]);
+    if (!set->responses.empty())
+      std::copy_n(&set->responses[output * set->rows], set->rows, &responses[first]);
   }
   return responses;
 }
 
-void for_each_neighbourhood(const Model& model, const RowSource& source, const RowMasks& skipped, Job& job,
+void for_each_neighbourhood(const Model& model, const RowSource& source, const RowMasks& skipped,
+                            Job& job,
                             const std::function<void(size_t, std::span<Neighbour>)>& use) {
   std::vector<size_t> offsets{0};
   for (const auto& set : model.training_sets) offsets.push_back(offsets.back() + set->rows);
@@ -105,7 +115,8 @@ void for_each_neighbourhood(const Model& model, const RowSource& source, const R
       job.throw_if_cancelled();
       const size_t rows = std::min(Gatherer::kRows, block.rows - first);
       gatherers[block.worker].gather(block, first, rows);
-      for (size_t row = 0; row < rows; ++row) use(block.first + first + row, gatherers[block.worker].finish(row));
+      for (size_t row = 0; row < rows; ++row)
+        use(block.first + first + row, gatherers[block.worker].finish(row));
     }
   });
 }
@@ -113,20 +124,23 @@ void for_each_neighbourhood(const Model& model, const RowSource& source, const R
 ForestWeights forest_weights(const Model& model, const Table& table, Job& job) {
   require_leaves(model, "forest weights");
   std::vector<std::vector<Neighbour>> by_row(table.rows);
-  for_each_neighbourhood(model, RowSource(model.schema, table), {}, job, [&](size_t row, std::span<Neighbour> neighbours) {
-    std::ranges::stable_sort(neighbours, {}, &Neighbour::row);
-    size_t last = 0;
-    for (const Neighbour& neighbour : neighbours.subspan(1)) {
-      if (neighbour.row == neighbours[last].row) {
-        neighbours[last].weight += neighbour.weight;
-      } else {
-        neighbours[++last] = neighbour;
-      }
-    }
-    by_row[row].assign(neighbours.data(), neighbours.data() + last + 1);
-  });
-  ForestWeights result{.row_starts = {0}, .columns = {}, .weights = {}, .training_rows = count_training_rows(model)};
-  for (const auto& neighbours : by_row) result.row_starts.push_back(result.row_starts.back() + std::ssize(neighbours));
+  for_each_neighbourhood(model, RowSource(model.schema, table), {}, job,
+                         [&](size_t row, std::span<Neighbour> neighbours) {
+                           std::ranges::stable_sort(neighbours, {}, &Neighbour::row);
+                           size_t last = 0;
+                           for (const Neighbour& neighbour : neighbours.subspan(1)) {
+                             if (neighbour.row == neighbours[last].row) {
+                               neighbours[last].weight += neighbour.weight;
+                             } else {
+                               neighbours[++last] = neighbour;
+                             }
+                           }
+                           by_row[row].assign(neighbours.data(), neighbours.data() + last + 1);
+                         });
+  ForestWeights result{
+      .row_starts = {0}, .columns = {}, .weights = {}, .training_rows = count_training_rows(model)};
+  for (const auto& neighbours : by_row)
+    result.row_starts.push_back(result.row_starts.back() + std::ssize(neighbours));
   result.columns.reserve(result.row_starts.back());
   result.weights.reserve(result.row_starts.back());
   for (std::vector<Neighbour>& neighbours : by_row) {

@@ -26,8 +26,8 @@ std::vector<double> training_responses(const Model& model, size_t output);
 
 // Calls use(row, neighbours), from several threads. The weights sum to 1, unless every tree skips
 // the row and there are none. The callee may reorder them.
-void for_each_neighbourhood(const Model& model, const RowSource& source, const RowMasks& skipped, Job& job,
-                            const std::function<void(size_t, std::span<Neighbour>)>& use);
+void for_each_neighbourhood(const Model& model, const RowSource& source, const RowMasks& skipped,
+                            Job& job, const std::function<void(size_t, std::span<Neighbour>)>& use);
 
 // Rows x training rows, as a compressed sparse row matrix.
 struct ForestWeights {

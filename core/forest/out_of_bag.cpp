@@ -18,30 +18,39 @@ constexpr size_t kMaskBytes = size_t{32} << 20;  // for the trees that are visit
 
 }  // namespace
 
-void redraw_bags(std::span<const Member> members, Job& job, const std::function<void(size_t, const std::vector<uint32_t>&)>& use) {
+void redraw_bags(std::span<const Member> members, Job& job,
+                 const std::function<void(size_t, const std::vector<uint32_t>&)>& use) {
   std::map<const BagPlan*, Bagger> baggers;
   for (const Member& member : members) baggers.try_emplace(member.plan.get(), *member.plan);
   std::vector<std::vector<uint32_t>> counts(job.workers(members.size()));
   job.parallel_for(members.size(), [&](size_t i, size_t worker) {
-    baggers.at(members[i].plan.get()).draw(RandomKey::of_tree(members[i].seed, members[i].index), counts[worker], job);
+    baggers.at(members[i].plan.get())
+        .draw(RandomKey::of_tree(members[i].seed, members[i].index), counts[worker], job);
     use(i, counts[worker]);
   });
 }
 
 void check_bags_match(const Model& model, size_t rows) {
-  if (model.training_sets.size() > 1) refuse("out-of-bag results need one set of training rows, but the trees were fitted on several");
+  if (model.training_sets.size() > 1)
+    refuse(
+        "out-of-bag results need one set of training rows, but the trees were fitted on several");
   if (model.training_sets[0]->rows != rows) {
-    refuse("out-of-bag results need the training rows: X has ", rows, " rows, but the trees were fitted on ", model.training_sets[0]->rows);
+    refuse("out-of-bag results need the training rows: X has ", rows,
+           " rows, but the trees were fitted on ", model.training_sets[0]->rows);
   }
-  if (std::ranges::all_of(model.members, [](const Member& member) { return member.plan->draws == 0; })) {
+  if (std::ranges::all_of(model.members,
+                          [](const Member& member) { return member.plan->draws == 0; })) {
     refuse("out-of-bag results need trees that were fitted with bootstrap on");
   }
 }
 
 void check_training_rows(const Model& model, const Target& target) {
   check_bags_match(model, target.rows);
-  if (target.outputs != model.outputs || target.fingerprint() != model.training_sets[0]->fingerprint) {
-    refuse("out-of-bag results need the training rows, in the same order, but y differs from what the trees were fitted on");
+  if (target.outputs != model.outputs ||
+      target.fingerprint() != model.training_sets[0]->fingerprint) {
+    refuse(
+        "out-of-bag results need the training rows, in the same order, but y differs from what the "
+        "trees were fitted on");
   }
 }
 
@@ -50,7 +59,8 @@ RowMasks bag_masks(const Model& model, std::span<const Member> members, size_t r
   RowMasks masks(members.size());
   redraw_bags(members, job, [&](size_t i, const std::vector<uint32_t>& counts) {
     masks[i].resize((rows + 63) / 64);
-    for (size_t row = 0; row < rows; ++row) masks[i][row / 64] |= static_cast<uint64_t>(counts[row] > 0) << (row % 64);
+    for (size_t row = 0; row < rows; ++row)
+      masks[i][row / 64] |= static_cast<uint64_t>(counts[row] > 0) << (row % 64);
   });
   return masks;
 }
@@ -64,7 +74,8 @@ std::vector<std::vector<int64_t>> drawn_rows(const Model& model, Job& job) {
   return rows;
 }
 
-std::vector<double> out_of_bag_curve(const Model& model, const Table& x, const Target& target, Job& job) {
+std::vector<double> out_of_bag_curve(const Model& model, const Table& x, const Target& target,
+                                     Job& job) {
   check_training_rows(model, target);
   const RowSource source(model.schema, x);
   const size_t trees = model.members.size();
@@ -74,25 +85,30 @@ std::vector<double> out_of_bag_curve(const Model& model, const Table& x, const T
     double rows = 0;
   };
   std::vector<std::vector<Point>> by_block(count_leaf_blocks(model, source));
-  for_each_leaf_block(model, source, bag_masks(model, model.members, x.rows, job), job, [&](const LeafBlock& block) {
-    std::vector<double> sums(block.rows * width);
-    std::vector<double> votes(block.rows);
-    std::vector<double> errors(block.rows);
-    for (size_t tree = 0; tree < trees; ++tree) {
-      Point& point = by_block[block.number].emplace_back();
-      for (size_t row = 0; row < block.rows; ++row) {
-        if (block.leaf(tree, row) != kNoLeaf) {
-          add_leaf_value(model, *model.members[tree].tree, block.leaf(tree, row), 1, &sums[row * width]);
-          errors[row] = row_error(target, block.first + row, &sums[row * width], 1 / ++votes[row]);
-        }
-        point = {.error = point.error + errors[row], .rows = point.rows + std::min(votes[row], 1.0)};
-      }
-    }
-  });
+  for_each_leaf_block(model, source, bag_masks(model, model.members, x.rows, job), job,
+                      [&](const LeafBlock& block) {
+                        std::vector<double> sums(block.rows * width);
+                        std::vector<double> votes(block.rows);
+                        std::vector<double> errors(block.rows);
+                        for (size_t tree = 0; tree < trees; ++tree) {
+                          Point& point = by_block[block.number].emplace_back();
+                          for (size_t row = 0; row < block.rows; ++row) {
+                            if (block.leaf(tree, row) != kNoLeaf) {
+                              add_leaf_value(model, *model.members[tree].tree,
+                                             block.leaf(tree, row), 1, &sums[row * width]);
+                              errors[row] = row_error(target, block.first + row, &sums[row * width],
+                                                      1 / ++votes[row]);
+                            }
+                            point = {.error = point.error + errors[row],
+                                     .rows = point.rows + std::min(votes[row], 1.0)};
+                          }
+                        }
+                      });
   std::vector<double> curve(trees);
   for (size_t tree = 0; tree < trees; ++tree) {
     Point sum;
-    for (const auto& points : by_block) sum = {.error = sum.error + points[tree].error, .rows = sum.rows + points[tree].rows};
+    for (const auto& points : by_block)
+      sum = {.error = sum.error + points[tree].error, .rows = sum.rows + points[tree].rows};
     curve[tree] = sum.rows > 0 ? sum.error / sum.rows : std::numeric_limits<double>::quiet_NaN();
   }
   return curve;
@@ -109,11 +125,13 @@ OutOfBag score_out_of_bag(const Model& model, const RowSource& source, const Tar
   std::vector<uint32_t> trees(target.rows);
   const size_t together = std::max<size_t>(16, 8 * kMaskBytes / target.rows);
   for (size_t first = 0; first < model.members.size(); first += together) {
-    const auto members = std::span(model.members).subspan(first, std::min(together, model.members.size() - first));
-    visit_leaves(model, members, source, bag_masks(model, members, target.rows, job), job, [&](const Arrivals& arrivals) {
-      add_leaf_values(model, arrivals, factor, width, result.predictions.data());
-      for (const uint32_t row : arrivals.rows) ++trees[arrivals.first + row];
-    });
+    const auto members =
+        std::span(model.members).subspan(first, std::min(together, model.members.size() - first));
+    visit_leaves(model, members, source, bag_masks(model, members, target.rows, job), job,
+                 [&](const Arrivals& arrivals) {
+                   add_leaf_values(model, arrivals, factor, width, result.predictions.data());
+                   for (const uint32_t row : arrivals.rows) ++trees[arrivals.first + row];
+                 });
   }
   for (size_t row = 0; row < target.rows; ++row) {
     result.unscored_rows += static_cast<uint64_t>(trees[row] == 0);

@@ -14,7 +14,8 @@ void check_bags_match(const Model& model, size_t rows);
 void check_training_rows(const Model& model, const Target& target);
 
 // Calls use(i, counts) with the bag of each members[i], from several threads.
-void redraw_bags(std::span<const Member> members, Job& job, const std::function<void(size_t, const std::vector<uint32_t>&)>& use);
+void redraw_bags(std::span<const Member> members, Job& job,
+                 const std::function<void(size_t, const std::vector<uint32_t>&)>& use);
 // The bags of some of the model's members, which must be of that many rows.
 RowMasks bag_masks(const Model& model, std::span<const Member> members, size_t rows, Job& job);
 
@@ -22,7 +23,8 @@ RowMasks bag_masks(const Model& model, std::span<const Member> members, size_t r
 std::vector<std::vector<int64_t>> drawn_rows(const Model& model, Job& job);
 
 // The mean of row_error over the rows left out so far, as each tree is added.
-std::vector<double> out_of_bag_curve(const Model& model, const Table& x, const Target& target, Job& job);
+std::vector<double> out_of_bag_curve(const Model& model, const Table& x, const Target& target,
+                                     Job& job);
 
 OutOfBag score_out_of_bag(const Model& model, const RowSource& source, const Target& target,
                           Job& job);

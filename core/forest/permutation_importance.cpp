@@ -21,11 +21,16 @@ template <class ValueAt>
 class Shuffler {
  public:
   Shuffler(const Model& model, const Target& target, const Member& member, const ValueAt& value_at)
-      : model_(model), target_(target), tree_(*member.tree), value_at_(value_at),
-        key_(RandomKey::of_tree(member.seed, member.index).derive(Purpose::kShuffle)), prediction_(model.outputs.width()) {}
+      : model_(model),
+        target_(target),
+        tree_(*member.tree),
+        value_at_(value_at),
+        key_(RandomKey::of_tree(member.seed, member.index).derive(Purpose::kShuffle)),
+        prediction_(model.outputs.width()) {}
 
   // Adds the increases to `sums`, by predictor.
-  void run(std::vector<uint32_t>& rows, std::vector<double>& sums, std::vector<size_t>& strayed, const Job& job) {
+  void run(std::vector<uint32_t>& rows, std::vector<double>& sums, std::vector<size_t>& strayed,
+           const Job& job) {
     for (size_t i = rows.size(); i > 1; --i) std::swap(rows[i - 1], rows[key_.below(i, i)]);
     const RandomKey offsets = key_.branch(0);
     std::vector<std::pair<uint32_t, uint32_t>> path;  // a split and the side taken
@@ -43,11 +48,13 @@ class Shuffler {
       for (const auto& [index, side] : path) {
         const uint32_t feature = tree_.splits[index].feature();
         if (strayed[feature] == i) continue;
-        const size_t other = i + offsets.below(rows.size(), feature);
-        const double value = value_at_(rows[other < rows.size() ? other : other - rows.size()], feature);
+        const size_t other = i + 1 + offsets.below(rows.size() - 1, feature);
+        const double value =
+            value_at_(rows[other < rows.size() ? other : other - rows.size()], feature);
         if (side_of(tree_, tree_.splits[index], value) == side) continue;
         strayed[feature] = i;
-        sums[feature] += leaf_error(descend(tree_.child(index, 1 - side), row, feature, value), row) - error;
+        sums[feature] +=
+            leaf_error(descend(tree_.child(index, 1 - side), row, feature, value), row) - error;
       }
     }
   }
@@ -78,7 +85,8 @@ class Shuffler {
 
 // Trees with no row out of bag get no entry.
 template <class ValueAt>
-std::vector<std::optional<Increases>> find_increases(const Model& model, const Target& target, const ValueAt& value_at, Job& job) {
+std::vector<std::optional<Increases>> find_increases(const Model& model, const Target& target,
+                                                     const ValueAt& value_at, Job& job) {
   std::vector<std::optional<Increases>> by_tree(model.members.size());
   redraw_bags(model.members, job, [&](size_t tree, const std::vector<uint32_t>& counts) {
     std::vector<uint32_t> rows;
@@ -91,7 +99,8 @@ std::vector<std::optional<Increases>> find_increases(const Model& model, const T
     Shuffler(model, target, model.members[tree], value_at).run(rows, sums, strayed, job);
     Increases& increases = by_tree[tree].emplace();
     for (uint32_t feature = 0; feature < sums.size(); ++feature) {
-      if (sums[feature] != 0) increases.emplace_back(feature, sums[feature] / static_cast<double>(rows.size()));
+      if (sums[feature] != 0)
+        increases.emplace_back(feature, sums[feature] / static_cast<double>(rows.size()));
     }
   });
   return by_tree;
@@ -99,17 +108,25 @@ std::vector<std::optional<Increases>> find_increases(const Model& model, const T
 
 }  // namespace
 
-PermutationImportance permutation_importance(const Model& model, const Table& x, const Target& target, Job& job) {
+PermutationImportance permutation_importance(const Model& model, const Table& x,
+                                             const Target& target, Job& job) {
   const RowSource source(model.schema, x);
   check_bags_match(model, x.rows);
   check_training_rows(model, target);
   BlockMemory memory;
   const RowBlock whole = x.sparse ? RowBlock{} : source.block(0, x.rows, memory);
-  const auto by_tree = x.sparse ? find_increases(model, target, [&](size_t row, size_t column) { return source.at(row, column); }, job)
-                                : find_increases(model, target, [&](size_t row, size_t column) { return whole.at(row, column); }, job);
-  const auto trees = static_cast<double>(std::ssize(by_tree) - std::count(by_tree.begin(), by_tree.end(), std::nullopt));
+  const auto by_tree =
+      x.sparse ? find_increases(
+                     model, target,
+                     [&](size_t row, size_t column) { return source.at(row, column); }, job)
+               : find_increases(
+                     model, target,
+                     [&](size_t row, size_t column) { return whole.at(row, column); }, job);
+  const auto trees = static_cast<double>(std::ssize(by_tree) -
+                                         std::count(by_tree.begin(), by_tree.end(), std::nullopt));
   if (trees == 0) refuse("no tree has a row out of bag");
-  PermutationImportance result{.mean = std::vector<double>(model.schema.columns), .standard_error = {}};
+  PermutationImportance result{.mean = std::vector<double>(model.schema.columns),
+                               .standard_error = {}};
   std::vector<double> squares(model.schema.columns);
   for (const auto& increases : by_tree) {
     for (const auto& [feature, increase] : increases.value_or(Increases())) {
@@ -118,8 +135,10 @@ PermutationImportance permutation_importance(const Model& model, const Table& x,
     }
   }
   for (size_t feature = 0; feature < squares.size(); ++feature) {
-    const double variance = std::max(squares[feature] - (result.mean[feature] * result.mean[feature]), 0.0);
-    result.standard_error.push_back(trees > 1 ? std::sqrt(variance / (trees - 1)) : std::numeric_limits<double>::quiet_NaN());
+    const double variance =
+        std::max(squares[feature] - (result.mean[feature] * result.mean[feature]), 0.0);
+    result.standard_error.push_back(trees > 1 ? std::sqrt(variance / (trees - 1))
+                                              : std::numeric_limits<double>::quiet_NaN());
   }
   return result;
 }

@@ -15,6 +15,7 @@ struct PermutationImportance {
   std::vector<double> standard_error;
 };
 
-PermutationImportance permutation_importance(const Model& model, const Table& x, const Target& target, Job& job);
+PermutationImportance permutation_importance(const Model& model, const Table& x,
+                                             const Target& target, Job& job);
 
 }  // namespace weald

@@ -16,39 +16,54 @@ constexpr double kRounding = 1e-12;
 }  // namespace
 
 void require_distributions(const Model& model, const std::string& what) {
-  if (model.outputs.classifies()) refuse(what, " need a numeric response, but this model predicts classes");
+  if (model.outputs.classifies())
+    refuse(what, " need a numeric response, but this model predicts classes");
   require_leaves(model, what);
   const auto constraints = model.settings.find("monotonic_cst");
-  const auto* directions = constraints == model.settings.end() ? nullptr : std::get_if<std::vector<double>>(&constraints->second);
+  const auto* directions = constraints == model.settings.end()
+                               ? nullptr
+                               : std::get_if<std::vector<double>>(&constraints->second);
   if (directions != nullptr && std::ranges::count(*directions, 0.0) < std::ssize(*directions)) {
-    refuse(what, " would not keep the model's monotone constraints, so they are refused with monotonic_cst");
+    refuse(
+        what,
+        " would not keep the model's monotone constraints, so they are refused with monotonic_cst");
   }
 }
 
-std::vector<double> quantiles(const Model& model, const Table& table, std::span<const double> levels, bool out_of_bag, Job& job) {
+std::vector<double> quantiles(const Model& model, const Table& table,
+                              std::span<const double> levels, bool out_of_bag, Job& job) {
   require_distributions(model, "quantiles");
   for (const double level : levels) {
-    if (!(level >= 0 && level <= 1)) refuse("quantiles must be from 0 to 1; got ", number_text(level));
+    if (!(level >= 0 && level <= 1))
+      refuse("quantiles must be from 0 to 1; got ", number_text(level));
   }
   const size_t outputs = model.outputs.count;
   std::vector<std::vector<double>> responses(outputs);
-  for (size_t output = 0; output < outputs; ++output) responses[output] = training_responses(model, output);
+  for (size_t output = 0; output < outputs; ++output)
+    responses[output] = training_responses(model, output);
   const RowSource source(model.schema, table);
-  std::vector<double> result(table.rows * outputs * levels.size(), std::numeric_limits<double>::quiet_NaN());
-  const RowMasks skipped = out_of_bag ? bag_masks(model, model.members, table.rows, job) : RowMasks();
-  for_each_neighbourhood(model, source, skipped, job, [&](size_t row, std::span<Neighbour> neighbours) {
-    std::vector<std::pair<double, double>> points(neighbours.size());  // a response and its weight
-    for (size_t output = 0; output < outputs && !points.empty(); ++output) {
-      for (size_t i = 0; i < points.size(); ++i) points[i] = {responses[output][neighbours[i].row], neighbours[i].weight};
-      std::ranges::sort(points);
-      for (size_t i = 1; i < points.size(); ++i) points[i].second += points[i - 1].second;
-      double* out = result.data() + (((row * outputs) + output) * levels.size());
-      for (const double level : levels) {
-        const auto short_of = [&](const auto& point) { return level == 1 || point.second < level - kRounding; };
-        *out++ = std::partition_point(points.begin(), points.end() - 1, short_of)->first;
-      }
-    }
-  });
+  std::vector<double> result(table.rows * outputs * levels.size(),
+                             std::numeric_limits<double>::quiet_NaN());
+  const RowMasks skipped =
+      out_of_bag ? bag_masks(model, model.members, table.rows, job) : RowMasks();
+  for_each_neighbourhood(
+      model, source, skipped, job, [&](size_t row, std::span<Neighbour> neighbours) {
+        std::vector<std::pair<double, double>> points(
+            neighbours.size());  // a response and its weight
+        for (size_t output = 0; output < outputs && !points.empty(); ++output) {
+          for (size_t i = 0; i < points.size(); ++i)
+            points[i] = {responses[output][neighbours[i].row], neighbours[i].weight};
+          std::ranges::sort(points);
+          for (size_t i = 1; i < points.size(); ++i) points[i].second += points[i - 1].second;
+          double* out = result.data() + (((row * outputs) + output) * levels.size());
+          for (const double level : levels) {
+            const auto short_of = [&](const auto& point) {
+              return level == 1 || point.second < level - kRounding;
+            };
+            *out++ = std::partition_point(points.begin(), points.end() - 1, short_of)->first;
+          }
+        }
+      });
   return result;
 }
 

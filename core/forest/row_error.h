@@ -14,7 +14,8 @@ inline double row_error(const Target& target, size_t row, const double* sums, do
   for (size_t output = 0, first = 0; output < outputs.count; ++output) {
     if (outputs.classifies()) {
       const size_t end = first + outputs.classes[output].size();
-      error += std::max_element(sums + first, sums + end) == sums + target.classes(output)[row] ? 0 : 1;
+      error +=
+          std::max_element(sums + first, sums + end) == sums + target.classes(output)[row] ? 0 : 1;
       first = end;
     } else {
       const double miss = (sums[output] * factor) - target.responses(output)[row];

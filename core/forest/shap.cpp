@@ -47,9 +47,16 @@ struct Tour {
     size_t distinct = 0;
     const auto enter = [&](uint32_t split, uint32_t side) {
       const NodeRef node = tree.child(split, side);
-      const uint32_t earlier = std::exchange(latest[tree.splits[split].feature()], static_cast<uint32_t>(path.size()));
-      const double share = (node.is_leaf ? tree.leaf_weights[node.index] : weights[node.index]) / weights[split];
-      steps.push_back({.split = split, .side = side, .depth = static_cast<uint32_t>(path.size()), .earlier = earlier, .end = 0, .node = node,
+      const uint32_t earlier =
+          std::exchange(latest[tree.splits[split].feature()], static_cast<uint32_t>(path.size()));
+      const double share =
+          (node.is_leaf ? tree.leaf_weights[node.index] : weights[node.index]) / weights[split];
+      steps.push_back({.split = split,
+                       .side = side,
+                       .depth = static_cast<uint32_t>(path.size()),
+                       .earlier = earlier,
+                       .end = 0,
+                       .node = node,
                        .share = earlier == kNoDepth ? share : share * steps[path[earlier]].share});
       path.push_back(static_cast<uint32_t>(steps.size() - 1));
       most_distinct = std::max(most_distinct, distinct += static_cast<size_t>(earlier == kNoDepth));
@@ -72,7 +79,8 @@ struct Tour {
   // Half as many as predictors on a path are exact. On very long paths the integrand is like
   // exp(-k t), for which far fewer reach double precision.
   size_t points() const {
-    return std::min((most_distinct + 1) / 2, 16 + (3 * static_cast<size_t>(std::sqrt(static_cast<double>(most_distinct)))));
+    return std::min((most_distinct + 1) / 2,
+                    16 + (3 * static_cast<size_t>(std::sqrt(static_cast<double>(most_distinct)))));
   }
 
   std::vector<Step> steps;
@@ -82,13 +90,16 @@ struct Tour {
 
 // One column of the leaves' values. A pass skips the subtrees in which it is all zero.
 struct Column {
-  Column(const Model& model, const Tree& tree, const Tour& tour, size_t column) : values(tour.steps.size()), nonzero_before(1) {
+  Column(const Model& model, const Tree& tree, const Tour& tour, size_t column)
+      : values(tour.steps.size()), nonzero_before(1) {
     for (size_t i = 0; i < values.size(); ++i) {
       const NodeRef node = tour.steps[i].node;
       if (node.is_leaf && model.one_response()) {
         values[i] = tree.leaf_values[node.index];
       } else if (node.is_leaf) {
-        tree.for_each_entry(node.index, [&](uint32_t own, double value) { values[i] += own == column ? value : 0; });
+        tree.for_each_entry(node.index, [&](uint32_t own, double value) {
+          values[i] += own == column ? value : 0;
+        });
       }
       nonzero_before.push_back(nonzero_before.back() + static_cast<uint32_t>(values[i] != 0));
     }
@@ -103,15 +114,23 @@ struct Column {
 class Explainer {
  public:
   Explainer(const Tree& tree, const Tour& tour, const Quadrature& rule)
-      : tree_(tree), tour_(tour), rule_(rule), size_(rule.points.size() * kRows),
-        products_((tour.depth + 1) * size_), sums_(products_.size()), follows_((tour.depth + 1) * kRows), shares_(tour.depth + 1) {
+      : tree_(tree),
+        tour_(tour),
+        rule_(rule),
+        size_(rule.points.size() * kRows),
+        products_((tour.depth + 1) * size_),
+        sums_(products_.size()),
+        follows_((tour.depth + 1) * kRows),
+        shares_(tour.depth + 1) {
     std::fill_n(products_.begin(), size_, 1.0);
     std::fill_n(follows_.begin(), kRows, 1.0);
     shares_[0] = 1;
   }
 
-  // Adds `factor` times each row's contributions to out[row * row_stride + feature * feature_stride].
-  void explain(const RowBlock& block, size_t first, size_t rows, const Column& column, double factor, double* out, size_t row_stride, size_t feature_stride) {
+  // Adds `factor` times each row's contributions to out[row * row_stride + feature *
+  // feature_stride].
+  void explain(const RowBlock& block, size_t first, size_t rows, const Column& column,
+               double factor, double* out, size_t row_stride, size_t feature_stride) {
     std::vector<uint32_t> path;
     for (uint32_t next = 0; next < tour_.steps.size() || !path.empty();) {
       if (!path.empty() && next == tour_.steps[path.back()].end) {
@@ -131,7 +150,9 @@ class Explainer {
 
  private:
   // Level 0 stands for a predictor that has not been met: s = z = 1.
-  static size_t level_before(const Step& step) { return step.earlier == kNoDepth ? 0 : step.earlier + 1; }
+  static size_t level_before(const Step& step) {
+    return step.earlier == kNoDepth ? 0 : step.earlier + 1;
+  }
 
   void enter(const Step& step, const RowBlock& block, size_t first, size_t rows, double value) {
     const size_t level = step.depth + 1;
@@ -139,13 +160,17 @@ class Explainer {
     const double* __restrict before = &follows_[level_before(step) * kRows];
     double* __restrict follows = &follows_[level * kRows];
     for (size_t row = 0; row < rows; ++row) {
-      follows[row] = before[row] * static_cast<double>(side_of(tree_, split, block.at(first + row, split.feature())) == step.side);
+      follows[row] =
+          before[row] *
+          static_cast<double>(side_of(tree_, split, block.at(first + row, split.feature())) ==
+                              step.side);
     }
     const double z = shares_[level] = step.share;
     const double old_z = shares_[level_before(step)];
     for (size_t point = 0; point < rule_.points.size(); ++point) {
       const double t = rule_.points[point];
-      // The new f over the old, for a row that still follows, that strays here, and that had strayed.
+      // The new f over the old, for a row that still follows, that strays here, and that had
+      // strayed.
       const double per_old = 1 / (old_z + ((1 - old_z) * t));
       const double still = (z + ((1 - z) * t)) * per_old;
       const double strays = z * (1 - t) * per_old;
@@ -154,14 +179,16 @@ class Explainer {
       double* __restrict product = &products_[(level * size_) + (point * kRows)];
       double* __restrict sum = &sums_[(level * size_) + (point * kRows)];
       for (size_t row = 0; row < kRows; ++row) {
-        product[row] = above[row] * ((follows[row] * still) + ((before[row] - follows[row]) * strays) + ((1 - before[row]) * strayed));
+        product[row] =
+            above[row] * ((follows[row] * still) + ((before[row] - follows[row]) * strays) +
+                          ((1 - before[row]) * strayed));
         sum[row] = product[row] * value;
       }
     }
   }
 
-  // Each edge credits its predictor with (s - z) / f for the leaves below, in place of what the last
-  // edge above on that predictor will credit for them.
+  // Each edge credits its predictor with (s - z) / f for the leaves below, in place of what the
+  // last edge above on that predictor will credit for them.
   std::array<double, kRows> leave(const Step& step) {
     const size_t level = step.depth + 1;
     const double* __restrict before = &follows_[level_before(step) * kRows];
@@ -177,7 +204,8 @@ class Explainer {
       const double* __restrict sum = &sums_[(level * size_) + (point * kRows)];
       double* __restrict above = &sums_[(step.depth * size_) + (point * kRows)];
       for (size_t row = 0; row < kRows; ++row) {
-        gained[row] += sum[row] * ((follows[row] * still) + ((before[row] - follows[row]) * strays));
+        gained[row] +=
+            sum[row] * ((follows[row] * still) + ((before[row] - follows[row]) * strays));
         above[row] += sum[row];
       }
     }
@@ -206,23 +234,27 @@ std::vector<double> shap_values(const Model& model, const Table& table, Job& job
   // Two classes' contributions are opposite, since their shares add up to 1.
   const bool mirrored = model.outputs.count == 1 && width == 2;
   const size_t workers = job.workers((table.rows + kRows - 1) / kRows);
-  const size_t task_rows = std::min({source.most_rows(), kTaskRows, ((table.rows / workers / kRows) + 1) * kRows});
+  const size_t task_rows =
+      std::min({source.most_rows(), kTaskRows, ((table.rows / workers / kRows) + 1) * kRows});
   const size_t tasks = (table.rows + task_rows - 1) / task_rows;
   std::vector<double> values(table.rows * row_size);
   std::vector<BlockMemory> memories(job.workers(tasks));
   job.parallel_for(tasks, [&](size_t task, size_t worker) {
     const size_t start = task * task_rows;
-    const RowBlock block = source.block(start, std::min(task_rows, table.rows - start), memories[worker]);
+    const RowBlock block =
+        source.block(start, std::min(task_rows, table.rows - start), memories[worker]);
     std::map<size_t, Quadrature> rules;
     for (const Member& member : model.members) {
       if (member.tree->splits.empty()) continue;
       const Tour tour(*member.tree, model.schema.columns);
-      Explainer explainer(*member.tree, tour, rules.try_emplace(tour.points(), tour.points()).first->second);
+      Explainer explainer(*member.tree, tour,
+                          rules.try_emplace(tour.points(), tour.points()).first->second);
       for (size_t column = mirrored ? 1 : 0; column < width; ++column) {
         const Column own(model, *member.tree, tour, column);
         for (size_t first = 0; first < block.rows; first += kRows) {
           job.throw_if_cancelled();
-          explainer.explain(block, first, std::min(kRows, block.rows - first), own, 1 / static_cast<double>(model.members.size()),
+          explainer.explain(block, first, std::min(kRows, block.rows - first), own,
+                            1 / static_cast<double>(model.members.size()),
                             &values[((start + first) * row_size) + column], row_size, width);
         }
       }
@@ -239,7 +271,9 @@ std::vector<double> expected_values(const Model& model) {
     double weight = 0;
     for (const float each : tree.leaf_weights) weight += each;
     for (uint32_t leaf = 0; leaf < tree.leaf_weights.size(); ++leaf) {
-      add_leaf_value(model, tree, leaf, tree.leaf_weights[leaf] / weight / static_cast<double>(model.members.size()), means.data());
+      add_leaf_value(model, tree, leaf,
+                     tree.leaf_weights[leaf] / weight / static_cast<double>(model.members.size()),
+                     means.data());
     }
   }
   return means;

@@ -7,7 +7,8 @@
 //     where f_j(t) = z_j + (s_j - z_j) t.
 //
 // Gauss-Legendre quadrature gives that integral. Its factors are all positive, so nothing cancels
-// and the result stays additive at any depth. One pass over a tree shares the products among leaves.
+// and the result stays additive at any depth. One pass over a tree shares the products among
+// leaves.
 #pragma once
 
 #include <vector>

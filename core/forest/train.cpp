@@ -14,7 +14,9 @@ namespace {
 
 void check_shape(const Table& x) {
   if (x.rows == 0) refuse("X is empty: it has 0 rows, and at least 1 is required");
-  if (x.width() == 0) refuse("X is empty: it has 0 feature(s) (shape=(", x.rows, ", 0)) while a minimum of 1 is required.");
+  if (x.width() == 0)
+    refuse("X is empty: it has 0 feature(s) (shape=(", x.rows,
+           ", 0)) while a minimum of 1 is required.");
   check_size(x.rows, x.width());
 }
 
@@ -28,19 +30,23 @@ size_t training_rows(const ForestRequest& request) {
 size_t count_trees(SettingsReader& reader, const ForestRequest& request) {
   const size_t trees = reader.take("n_estimators").whole(1, 1, kMostTrees);
   if (request.earlier && trees < request.earlier->members.size()) {
-    refuse("n_estimators=", trees, " must be at least the ", request.earlier->members.size(), " trees already fitted when warm_start is on");
+    refuse("n_estimators=", trees, " must be at least the ", request.earlier->members.size(),
+           " trees already fitted when warm_start is on");
   }
   return trees;
 }
 
-std::optional<std::vector<size_t>> categorical_columns(const SettingsReader::Entry& entry, size_t columns) {
+std::optional<std::vector<size_t>> categorical_columns(const SettingsReader::Entry& entry,
+                                                       size_t columns) {
   if (entry.empty()) return std::nullopt;
   const auto* given = entry.get<std::vector<double>>();
   if (given == nullptr) entry.refuse("a list of columns");
   std::vector<size_t> positions;
   for (const double position : *given) {
-    if (!(position >= 0 && position < static_cast<double>(columns) && position == std::trunc(position))) {
-      refuse(entry.name, " lists column ", number_text(position), ", but X has ", columns, " columns");
+    if (!(position >= 0 && position < static_cast<double>(columns) &&
+          position == std::trunc(position))) {
+      refuse(entry.name, " lists column ", number_text(position), ", but X has ", columns,
+             " columns");
     }
     positions.push_back(static_cast<size_t>(position));
   }
@@ -48,12 +54,15 @@ std::optional<std::vector<size_t>> categorical_columns(const SettingsReader::Ent
 }
 
 Schema choose_schema(const SettingsReader::Entry& categorical, const ForestRequest& request) {
-  const auto listed = categorical_columns(categorical, request.presorted ? request.presorted->columns() : request.x.width());
+  const auto listed = categorical_columns(
+      categorical, request.presorted ? request.presorted->columns() : request.x.width());
   if (!request.presorted && !request.earlier) return Schema::of(request.x, listed);
   const Schema& schema = request.earlier ? request.earlier->schema : request.presorted->schema();
   const auto is_categorical = [&](size_t column) { return schema.categories.contains(column); };
-  if (listed && (listed->size() != schema.categories.size() || !std::ranges::all_of(*listed, is_categorical))) {
-    refuse(categorical.name, " differs from that of the ", request.earlier ? "earlier fit" : "presorted frame; set it when presorting");
+  if (listed && (listed->size() != schema.categories.size() ||
+                 !std::ranges::all_of(*listed, is_categorical))) {
+    refuse(categorical.name, " differs from that of the ",
+           request.earlier ? "earlier fit" : "presorted frame; set it when presorting");
   }
   return schema;
 }
@@ -64,13 +73,18 @@ GivenBags draw_bags(const ForestRequest& request, const Sampler& sampler) {
   SettingsReader reader(request.settings);
   const size_t rows = training_rows(request);
   GivenBags bags;
-  for (size_t tree = request.earlier ? request.earlier->members.size() : 0, end = count_trees(reader, request); tree < end; ++tree) {
+  for (size_t tree = request.earlier ? request.earlier->members.size() : 0,
+              end = count_trees(reader, request);
+       tree < end; ++tree) {
     const std::vector<double> drawn = sampler(tree, rows);
-    if (drawn.empty() || drawn.size() > kMostDraws) refuse("sampler gave ", drawn.size(), " rows for tree ", tree, "; it must give from 1 to ", kMostDraws);
+    if (drawn.empty() || drawn.size() > kMostDraws)
+      refuse("sampler gave ", drawn.size(), " rows for tree ", tree, "; it must give from 1 to ",
+             kMostDraws);
     std::vector<uint32_t> counts(rows);
     for (const double row : drawn) {
       if (!(row >= 0 && row < static_cast<double>(rows) && row == std::trunc(row))) {
-        refuse("sampler gave a row that X lacks for tree ", tree, ": index ", number_text(row), ", counting from 0, of ", rows, " rows");
+        refuse("sampler gave a row that X lacks for tree ", tree, ": index ", number_text(row),
+               ", counting from 0, of ", rows, " rows");
       }
       ++counts[static_cast<size_t>(row)];
     }
@@ -78,7 +92,8 @@ GivenBags draw_bags(const ForestRequest& request, const Sampler& sampler) {
     plan->rows = rows;
     plan->draws = drawn.size();
     plan->chosen.reserve(drawn.size());
-    for (uint32_t row = 0; row < rows; ++row) plan->chosen.insert(plan->chosen.end(), counts[row], row);
+    for (uint32_t row = 0; row < rows; ++row)
+      plan->chosen.insert(plan->chosen.end(), counts[row], row);
     bags.push_back(plan);
   }
   return bags;
@@ -86,7 +101,8 @@ GivenBags draw_bags(const ForestRequest& request, const Sampler& sampler) {
 
 std::shared_ptr<const Frame> presort(const Table& x, const Setting& categorical, Job& job) {
   check_shape(x);
-  const auto listed = categorical_columns({.name = "categorical_features", .value = categorical}, x.width());
+  const auto listed =
+      categorical_columns({.name = "categorical_features", .value = categorical}, x.width());
   return std::make_shared<const Frame>(x, Schema::of(x, listed), Binning(), job);
 }
 
@@ -107,13 +123,15 @@ Training::Training(const ForestRequest& request, Job& job)
   const size_t bins = max_bins.empty() ? 0 : max_bins.whole(0, 2, INT32_MAX);
   reader_.refuse_unread();
   const bool adds_trees = !request.earlier || trees_ > request.earlier->members.size();
-  if (out_of_bag_ && adds_trees && !sampling_.leaves_rows_out()) refuse("oob_score needs bootstrap, or no row is out of bag");
+  if (out_of_bag_ && adds_trees && !sampling_.leaves_rows_out())
+    refuse("oob_score needs bootstrap, or no row is out of bag");
   if (request.earlier && target_.outputs != request.earlier->outputs) {
     refuse("with warm_start, y must have the same outputs and classes as in the earlier fit");
   }
   if (request.earlier && out_of_bag_) check_training_rows(*request.earlier, target_);
   if (!frame_ || frame_->most_bins() != bins || frame_->schema() != schema_) {
-    frame_ = std::make_shared<const Frame>(table(), schema_, bins > 0 ? Binning(bins, sampling_.copies(), seed_) : Binning(), job);
+    frame_ = std::make_shared<const Frame>(
+        table(), schema_, bins > 0 ? Binning(bins, sampling_.copies(), seed_) : Binning(), job);
   }
 }
 
@@ -133,13 +151,24 @@ Model Training::fit(Job& job) {
   model.out_of_bag = {};
   const size_t first = model.members.size();
   model.members.resize(trees_);
-  const uint64_t training_set = first == trees_ ? 0 : model.add_training_set(std::make_shared<const TrainingSet>(
-      TrainingSet{.rows = target_.rows, .fingerprint = target_.fingerprint(), .responses = keep_leaves_ ? target_.values : std::vector<double>()}));
-  const Recipe recipe{.frame = *frame_, .target = target_, .options = options_, .sampling = sampling_, .seed = seed_};
+  const uint64_t training_set =
+      first == trees_ ? 0
+                      : model.add_training_set(std::make_shared<const TrainingSet>(TrainingSet{
+                            .rows = target_.rows,
+                            .fingerprint = target_.fingerprint(),
+                            .responses = keep_leaves_ ? target_.values : std::vector<double>()}));
+  const Recipe recipe{.frame = *frame_,
+                      .target = target_,
+                      .options = options_,
+                      .sampling = sampling_,
+                      .seed = seed_};
   grow_trees(recipe, first, trees_, job, [&](const GrownTree& grown) {
-    model.members[grown.index] = {.tree = std::make_shared<const Tree>(finish_tree(recipe, grown, keep_leaves_)),
-                                  .plan = request_.bags.empty() ? sampling_.plan : request_.bags[grown.index - first],
-                                  .seed = seed_, .index = grown.index, .training_set = training_set};
+    model.members[grown.index] = {
+        .tree = std::make_shared<const Tree>(finish_tree(recipe, grown, keep_leaves_)),
+        .plan = request_.bags.empty() ? sampling_.plan : request_.bags[grown.index - first],
+        .seed = seed_,
+        .index = grown.index,
+        .training_set = training_set};
   });
   if (out_of_bag_) {
     const RowSource source(model.schema, table());
@@ -154,7 +183,12 @@ PruningPath Training::pruning_path(Job& job) {
   unpruned.pruning_alpha = 0;
   unpruned.split.measures_root = true;
   PruningPath path;
-  grow_trees({.frame = *frame_, .target = target_, .options = unpruned, .sampling = sampling_, .seed = seed_}, 0, 1, job,
+  grow_trees({.frame = *frame_,
+              .target = target_,
+              .options = unpruned,
+              .sampling = sampling_,
+              .seed = seed_},
+             0, 1, job,
              [&](const GrownTree& grown) { path = weald::pruning_path(grown.pre_tree); });
   return path;
 }

@@ -9,7 +9,8 @@ Binning::Binning(size_t bins, std::span<const uint32_t> copies, uint64_t seed) :
   const RandomKey key = RandomKey::of_tree(seed, 0).derive(Purpose::kBinSample);
   for (size_t row = 0; row < copies.size(); ++row) {
     const bool sampled = key.below(copies.size(), row) < kSampleRows;
-    total += masses.emplace_back(Mass{.rows = copies[row] > 0 ? 1U : 0U, .weight = sampled ? copies[row] : 0});
+    total += masses.emplace_back(
+        Mass{.rows = copies[row] > 0 ? 1U : 0U, .weight = sampled ? copies[row] : 0});
   }
 }
 
@@ -26,7 +27,8 @@ Bins::Bins(std::span<const Mass> masses, size_t most_bins) {
     const Mass& mass = masses[rank];
     if (mass.rows > 0) {
       const size_t spare_bins = most_bins - lowest.size();
-      const bool full = weight > 0 && ((2 * weight) + mass.weight) * (spare_bins + 1) > 2 * (weight + weight_left);
+      const bool full = weight > 0 && ((2 * weight) + mass.weight) * (spare_bins + 1) >
+                                          2 * (weight + weight_left);
       if (lowest.empty() || (spare_bins > 0 && (full || ranks_left <= spare_bins))) {
         lowest.push_back(rank);
         highest.push_back(rank);

@@ -21,7 +21,7 @@ struct Binning {
   // `copies` is each row's whole-number weight.
   Binning(size_t most_bins, std::span<const uint32_t> copies, uint64_t seed);
 
-  size_t most_bins = 0;  // 0 keeps every rank
+  size_t most_bins = 0;      // 0 keeps every rank
   std::vector<Mass> masses;  // by row
   Mass total;
 };

@@ -16,12 +16,14 @@ namespace weald {
 template <class T>
 class ColumnRanker {
  public:
-  ColumnRanker(size_t most_bins, Arena& arena, const Job& job) : most_bins_(most_bins), arena_(arena), presorter_(job) {}
+  ColumnRanker(size_t most_bins, Arena& arena, const Job& job)
+      : most_bins_(most_bins), arena_(arena), presorter_(job) {}
 
   // Describes the values in `column` and returns their ranks, with kNoRank for missing ones.
   // `levels` is null unless the column is categorical; the values are then positions in `labels`,
   // or numbers if that is null. `masses` has one for each value if there is a limit on bins.
-  uint32_t* rank(std::span<const T> values, std::span<const Mass> masses, Levels* levels, const Labels* labels, FrameColumn& column) {
+  uint32_t* rank(std::span<const T> values, std::span<const Mass> masses, Levels* levels,
+                 const Labels* labels, FrameColumn& column) {
     presorter_.rank(values);
     const std::span ranks(presorter_.ranks(), values.size());
     column.float_values = sizeof(T) == sizeof(float);
@@ -52,13 +54,15 @@ class ColumnRanker {
       if (rank == kNoRank) continue;
       if (level_of[rank] == kNoRank) {
         const T value = distinct[rank];
-        level_of[rank] = levels.add(labels != nullptr ? (*labels)[static_cast<size_t>(value)] : number_text(value));
+        level_of[rank] = levels.add(labels != nullptr ? (*labels)[static_cast<size_t>(value)]
+                                                      : number_text(value));
       }
       rank = level_of[rank];
     }
   }
 
-  void merge_into_bins(std::span<uint32_t> ranks, std::span<const Mass> masses, FrameColumn& column) {
+  void merge_into_bins(std::span<uint32_t> ranks, std::span<const Mass> masses,
+                       FrameColumn& column) {
     const std::span<const T> distinct = presorter_.distinct();
     std::vector<Mass> by_rank(distinct.size());
     for (size_t i = 0; i < ranks.size(); ++i) {

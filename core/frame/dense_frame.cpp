@@ -5,6 +5,7 @@
 
 #include "frame/column_ranker.h"
 #include "frame/frame.h"
+#include "support/random.h"
 
 namespace weald {
 namespace {
@@ -14,7 +15,7 @@ constexpr size_t kCellsPerTask = 1 << 15;  // less work than this does not repay
 
 template <class Rank>
 void narrow_ranks(const uint32_t* __restrict ranks, size_t rows, uint32_t missing, int shift,
-                 Rank* __restrict out) {
+                  Rank* __restrict out) {
   for (size_t i = 0; i < rows; ++i)
     out[i] = static_cast<Rank>(std::min(ranks[i], missing) >> shift);
 }
@@ -29,11 +30,13 @@ void spread_ranks(const uint8_t* ranks, size_t first, size_t last, uint8_t* out,
 
 // Copies a few columns at a time, so that a row-major table is read a cache line at a time.
 template <class T>
-void copy_columns(const Table& table, std::span<const uint32_t> features, T* copies, const Job& job) {
+void copy_columns(const Table& table, std::span<const uint32_t> features, T* copies,
+                  const Job& job) {
   for (size_t first = 0; first < table.rows; first += kTileRows) {
     job.throw_if_cancelled();
     for (size_t i = 0; i < features.size(); ++i) {
-      read_values(table.columns[features[i]], first, std::min(kTileRows, table.rows - first), copies + (i * table.rows) + first, 1);
+      read_values(table.columns[features[i]], first, std::min(kTileRows, table.rows - first),
+                  copies + (i * table.rows) + first, 1);
     }
   }
 }
@@ -41,18 +44,21 @@ void copy_columns(const Table& table, std::span<const uint32_t> features, T* cop
 }  // namespace
 
 template <class T>
-void Frame::rank_dense(const Table& table, const std::vector<uint32_t>& features, const Binning& binning, Job& job) {
+void Frame::rank_dense(const Table& table, const std::vector<uint32_t>& features,
+                       const Binning& binning, Job& job) {
   if (features.empty()) return;
   // Several groups for each worker balance the load, and bound the copies by a third of the input.
   const size_t balanced = features.size() / (3 * job.workers(features.size()));
-  const size_t group = std::max({size_t{1}, std::min(kCacheLine / sizeof(T), balanced), kCellsPerTask / rows_});
+  const size_t group =
+      std::max({size_t{1}, std::min(kCacheLine / sizeof(T), balanced), kCellsPerTask / rows_});
   const size_t tasks = (features.size() + group - 1) / group;
   arenas_.resize(std::max(arenas_.size(), job.workers(tasks)));
   std::vector<std::optional<ColumnRanker<T>>> rankers(job.workers(tasks));
   std::vector<Buffer<T>> copies(rankers.size());
   job.parallel_for(tasks, [&](size_t task, size_t worker) {
     if (!rankers[worker]) rankers[worker].emplace(most_bins_, arenas_[worker], job);
-    const auto own = std::span(features).subspan(task * group, std::min(group, features.size() - (task * group)));
+    const auto own = std::span(features).subspan(task * group,
+                                                 std::min(group, features.size() - (task * group)));
     T* values = copies[worker].reserve(rows_ * own.size());
     copy_columns(table, own, values, job);
     for (const size_t feature : own) {
@@ -64,14 +70,17 @@ void Frame::rank_dense(const Table& table, const std::vector<uint32_t>& features
         if (!columns_[feature].categorical) meanings = labels_as_numbers(table, feature);
         translate_labels<T>(meanings, values, rows_, 1);
       }
-      const uint32_t* ranks = rankers[worker]->rank({values, rows_}, binning.masses, levels_of(feature), labels, columns_[feature]);
+      const uint32_t* ranks = rankers[worker]->rank({values, rows_}, binning.masses,
+                                                    levels_of(feature), labels, columns_[feature]);
       store_ranks(feature, ranks, arenas_[worker]);
       values += rows_;
     }
   });
 }
-template void Frame::rank_dense<float>(const Table&, const std::vector<uint32_t>&, const Binning&, Job&);
-template void Frame::rank_dense<double>(const Table&, const std::vector<uint32_t>&, const Binning&, Job&);
+template void Frame::rank_dense<float>(const Table&, const std::vector<uint32_t>&, const Binning&,
+                                       Job&);
+template void Frame::rank_dense<double>(const Table&, const std::vector<uint32_t>&, const Binning&,
+                                        Job&);
 
 void Frame::store_ranks(size_t feature, const uint32_t* ranks, Arena& arena) {
   FrameColumn& column = columns_[feature];
@@ -88,6 +97,21 @@ void Frame::store_ranks(size_t feature, const uint32_t* ranks, Arena& arena) {
   } else if (column.shift > 0) {
     keep(arena.take<uint16_t>(rows_), 0);
   }
+}
+
+// Two cells of such a column differ about twice as often as one is uncommon.
+double Frame::uncommon_share() const {
+  constexpr uint64_t kSamples = 4096;
+  const RandomKey key;
+  double differing = 0;
+  for (uint64_t sample = 0; sample < kSamples; ++sample) {
+    const FrameColumn& column = columns_[key.below(columns(), 3 * sample)];
+    const RankView ranks{column.ranks, column.width, column.mask};
+    differing +=
+        ranks[key.below(rows_, (3 * sample) + 1)] != ranks[key.below(rows_, (3 * sample) + 2)] ? 1
+                                                                                               : 0;
+  }
+  return differing / kSamples / 2;
 }
 
 void Frame::lay_out_by_row(Job& job) {

@@ -24,7 +24,8 @@ class SparseRanker {
     values_.assign(by_column_.values.data() + first, by_column_.values.data() + end);
     masses_.clear();
     Mass rest = binning_.total;
-    for (size_t i = 0; binning_.most_bins > 0 && i < rows_.size(); ++i) rest -= masses_.emplace_back(binning_.masses[rows_[i]]);
+    for (size_t i = 0; binning_.most_bins > 0 && i < rows_.size(); ++i)
+      rest -= masses_.emplace_back(binning_.masses[rows_[i]]);
     uint32_t absent = 0;
     while (absent < rows_.size() && rows_[absent] == absent) ++absent;
     const bool any_absent = rows_.size() < by_column_.columns;
@@ -49,7 +50,11 @@ class SparseRanker {
 }  // namespace
 
 Frame::Frame(const Table& table, Schema schema, const Binning& binning, Job& job)
-    : rows_(table.rows), most_bins_(binning.most_bins), schema_(std::move(schema)), columns_(table.width()), sparse_(table.sparse) {
+    : rows_(table.rows),
+      most_bins_(binning.most_bins),
+      schema_(std::move(schema)),
+      columns_(table.width()),
+      sparse_(table.sparse) {
   schema_.check(table);
   for (const auto& [feature, levels] : schema_.categories) columns_[feature].categorical = true;
   if (is_sparse()) {
@@ -81,9 +86,11 @@ void Frame::rank_sparse(const Binning& binning, Job& job) {
     const SparseRows by_column = sparse_->transposed();
     job.parallel_for(tasks, [&](size_t task, size_t worker) {
       SparseRanker ranker(by_column, binning, arenas_[worker], job);
-      for (size_t feature = task * kColumnsPerTask; feature < std::min(columns(), (task + 1) * kColumnsPerTask); ++feature) {
+      for (size_t feature = task * kColumnsPerTask;
+           feature < std::min(columns(), (task + 1) * kColumnsPerTask); ++feature) {
         job.throw_if_cancelled();
-        runs->columns[feature] = ranker.rank(feature, levels_of(feature), columns_[feature], runs->arenas[worker]);
+        runs->columns[feature] =
+            ranker.rank(feature, levels_of(feature), columns_[feature], runs->arenas[worker]);
       }
     });
   }
@@ -110,7 +117,8 @@ std::shared_ptr<const RunColumns> Frame::runs(Job& job) const {
 }
 
 Table Frame::decode() const {
-  Table table{.rows = rows_, .columns = {}, .names = schema_.names, .sparse = sparse_, .storage = {}};
+  Table table{
+      .rows = rows_, .columns = {}, .names = schema_.names, .sparse = sparse_, .storage = {}};
   if (is_sparse()) return table;
   const auto values = std::make_shared<std::vector<double>>(rows_ * columns());
   table.storage = values;
@@ -120,10 +128,16 @@ Table Frame::decode() const {
     double* out = values->data() + (feature * rows_);
     for (size_t row = 0; row < rows_; ++row) {
       out[row] = std::numeric_limits<double>::quiet_NaN();
-      if (ranks[row] != column.missing) out[row] = column.categorical ? ranks[row] : column.greatest(ranks[row]);
+      if (ranks[row] != column.missing)
+        out[row] = column.categorical ? ranks[row] : column.greatest(ranks[row]);
     }
-    const auto labels = column.categorical ? std::make_shared<const Labels>(schema_.categories.at(feature).labels()) : nullptr;
-    table.columns.push_back({.data = reinterpret_cast<const char*>(out), .stride = sizeof(double), .type = ValueType::kFloat64, .labels = labels});
+    const auto labels =
+        column.categorical ? std::make_shared<const Labels>(schema_.categories.at(feature).labels())
+                           : nullptr;
+    table.columns.push_back({.data = reinterpret_cast<const char*>(out),
+                             .stride = sizeof(double),
+                             .type = ValueType::kFloat64,
+                             .labels = labels});
   }
   return table;
 }

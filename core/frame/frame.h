@@ -35,9 +35,15 @@ class Frame {
 
   // For dense frames only.
   size_t row_step() const { return row_step_; }
-  const uint8_t* by_row() const { return by_row_.data() != nullptr ? by_row_.data() : buckets_.data(); }
+  const uint8_t* by_row() const {
+    return by_row_.data() != nullptr ? by_row_.data() : buckets_.data();
+  }
   // Columns this short span a few cache lines, so by_row() is then itself laid out by column.
   bool is_short() const { return rows_ <= 1024; }
+
+  // About what share of the cells differ from the commonest value of their column, if that is
+  // small.
+  double uncommon_share() const;
 
   // A dense frame builds them anew for each call.
   std::shared_ptr<const RunColumns> runs(Job& job) const;
@@ -47,7 +53,8 @@ class Frame {
 
  private:
   template <class T>
-  void rank_dense(const Table& table, const std::vector<uint32_t>& features, const Binning& binning, Job& job);
+  void rank_dense(const Table& table, const std::vector<uint32_t>& features, const Binning& binning,
+                  Job& job);
   void store_ranks(size_t feature, const uint32_t* ranks, Arena& arena);
   void lay_out_by_row(Job& job);
   void rank_sparse(const Binning& binning, Job& job);

@@ -29,8 +29,8 @@ struct RankView {
 // their own.
 struct FrameColumn {
   // These three are for dense frames only.
-  const uint8_t* ranks = nullptr;    // `width` bytes for each row
-  size_t offset = 0;                 // of the same in Frame::by_row(), Frame::row_step() bytes apart
+  const uint8_t* ranks = nullptr;  // `width` bytes for each row
+  size_t offset = 0;               // of the same in Frame::by_row(), Frame::row_step() bytes apart
   const uint8_t* buckets = nullptr;  // rank >> shift for each row
 
   // For each rank, its greatest value: a float or a double. If the column is binned, the least
@@ -48,7 +48,8 @@ struct FrameColumn {
   bool any_missing() const { return missing != kNoRank; }
   uint32_t top_rank() const { return any_missing() ? missing : distinct - 1; }
   double greatest(size_t rank) const {
-    return float_values ? static_cast<const float*>(values)[rank] : static_cast<const double*>(values)[rank];
+    return float_values ? static_cast<const float*>(values)[rank]
+                        : static_cast<const double*>(values)[rank];
   }
   double least(size_t rank) const { return greatest(binned ? distinct + rank : rank); }
 };

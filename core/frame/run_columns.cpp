@@ -6,12 +6,14 @@
 
 namespace weald {
 
-RunColumn::RunColumn(const FrameColumn& column, std::span<const uint32_t> ranks, const uint32_t* given_rows, uint32_t implicit_rank, Arena& arena)
+RunColumn::RunColumn(const FrameColumn& column, std::span<const uint32_t> ranks,
+                     const uint32_t* given_rows, uint32_t implicit_rank, Arena& arena)
     : implicit(std::min(implicit_rank, column.missing)) {
   const auto slot = [&](uint32_t rank) { return std::min(rank, column.distinct); };
   const uint32_t skipped = implicit == kNoRank ? kNoRank : slot(implicit);
   std::vector<uint32_t> next(column.distinct + size_t{1});
-  for (const uint32_t rank : ranks) next[slot(rank)] += static_cast<uint32_t>(slot(rank) != skipped);
+  for (const uint32_t rank : ranks)
+    next[slot(rank)] += static_cast<uint32_t>(slot(rank) != skipped);
   RankEntry* run = arena.take<RankEntry>(next.size() - std::ranges::count(next, 0U));
   runs = run;
   for (uint32_t rank = 0; rank < next.size(); ++rank) {
@@ -21,7 +23,8 @@ RunColumn::RunColumn(const FrameColumn& column, std::span<const uint32_t> ranks,
   }
   uint32_t* sorted = arena.take<uint32_t>(size);
   for (uint32_t i = 0; i < ranks.size(); ++i) {
-    if (slot(ranks[i]) != skipped) sorted[next[slot(ranks[i])]++] = given_rows != nullptr ? given_rows[i] : i;
+    if (slot(ranks[i]) != skipped)
+      sorted[next[slot(ranks[i])]++] = given_rows != nullptr ? given_rows[i] : i;
   }
   rows = sorted;
 }
@@ -39,7 +42,8 @@ void RunColumns::finish(size_t rows) {
   std::vector<size_t> next = row_starts;
   by_row.reserve(entries());
   for (uint32_t feature = 0; feature < columns.size(); ++feature) {
-    columns[feature].for_each([&](uint32_t row, uint32_t rank) { by_row[next[row]++] = {feature, rank}; });
+    columns[feature].for_each(
+        [&](uint32_t row, uint32_t rank) { by_row[next[row]++] = {feature, rank}; });
   }
 }
 

@@ -20,7 +20,8 @@ struct RankEntry {
 struct RunColumn {
   RunColumn() = default;
   // `ranks` has kNoRank for missing. They belong to `rows`, or to all rows if that is null.
-  RunColumn(const FrameColumn& column, std::span<const uint32_t> ranks, const uint32_t* rows, uint32_t implicit, Arena& arena);
+  RunColumn(const FrameColumn& column, std::span<const uint32_t> ranks, const uint32_t* rows,
+            uint32_t implicit, Arena& arena);
 
   // Calls visit(row, rank) for each listed row, in order.
   template <class Visit>

@@ -17,7 +17,8 @@ std::vector<Index> read_indices(const ColumnView& view, size_t size, size_t limi
   for (size_t i = 0; i < size; ++i) {
     if (i % kStretch == 0) read_values(view, i, std::min(kStretch, size - i), read.data(), 1);
     const double index = read[i % kStretch];
-    if (!(index >= 0 && index < static_cast<double>(limit))) refuse("the sparse matrix X has an index out of range");
+    if (!(index >= 0 && index < static_cast<double>(limit)))
+      refuse("the sparse matrix X has an index out of range");
     indices[i] = static_cast<Index>(index);
   }
   return indices;
@@ -25,12 +26,14 @@ std::vector<Index> read_indices(const ColumnView& view, size_t size, size_t limi
 
 }  // namespace
 
-SparseRows::SparseRows(size_t rows, size_t width, bool by_column, const ColumnView& given_starts, const ColumnView& given_indices,
-                       const ColumnView& given_values, size_t entries)
+SparseRows::SparseRows(size_t rows, size_t width, bool by_column, const ColumnView& given_starts,
+                       const ColumnView& given_indices, const ColumnView& given_values,
+                       size_t entries)
     : columns(by_column ? rows : width) {
   check_size(rows, width);
   starts = read_indices<size_t>(given_starts, (by_column ? width : rows) + 1, entries + 1);
-  if (starts.front() != 0 || !std::ranges::is_sorted(starts)) refuse("the sparse matrix X has offsets out of order");
+  if (starts.front() != 0 || !std::ranges::is_sorted(starts))
+    refuse("the sparse matrix X has offsets out of order");
   indices = read_indices<uint32_t>(given_indices, starts.back(), columns);
   values.resize(starts.back());
   read_values(given_values, 0, values.size(), values.data(), 1);

@@ -12,8 +12,8 @@ struct ColumnView;
 struct SparseRows {
   // Copies and checks a host's compressed matrix of `entries` entries, by column or by row. Within
   // a row or column they may come in any order, and repeats are added up.
-  SparseRows(size_t rows, size_t columns, bool by_column, const ColumnView& starts, const ColumnView& indices,
-             const ColumnView& values, size_t entries);
+  SparseRows(size_t rows, size_t columns, bool by_column, const ColumnView& starts,
+             const ColumnView& indices, const ColumnView& values, size_t entries);
 
   size_t rows() const { return starts.size() - 1; }
   double at(size_t row, size_t column) const;

@@ -84,7 +84,8 @@ std::vector<double> labels_as_numbers(const Table& table, size_t column) {
     text.clear();
     text.str(label);
     if (!(text >> numbers.emplace_back()) || !(text >> std::ws).eof()) {
-      refuse(describe_column(table.names, column), " is numeric in this model, but holds the text '", label, "'");
+      refuse(describe_column(table.names, column),
+             " is numeric in this model, but holds the text '", label, "'");
     }
   }
   return numbers;

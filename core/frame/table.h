@@ -48,9 +48,9 @@ struct ColumnView {
 struct Table {
   size_t rows = 0;
   std::vector<ColumnView> columns;
-  std::vector<std::string> names;  // one for each column, or none
+  std::vector<std::string> names;                 // one for each column, or none
   std::shared_ptr<const SparseRows> sparse = {};  // in place of `columns`
-  std::shared_ptr<const void> storage = {};  // what the columns view, unless the host owns it
+  std::shared_ptr<const void> storage = {};       // what the columns view, unless the host owns it
 
   size_t width() const { return sparse ? sparse->columns : columns.size(); }
   // These columns of a dense table, in this order.

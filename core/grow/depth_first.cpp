@@ -16,8 +16,12 @@ uint32_t* copy_to_stack(const uint32_t* from, size_t size, Buffer<uint32_t>& sta
 
 }  // namespace
 
-DepthFirstGrower::DepthFirstGrower(const SplitInputs& inputs, const TreeOptions& options, const Job& job)
-    : options_(options), job_(job), splitter_(Splitter::create(inputs, job)), stage_(inputs.frame, inputs.target.outputs.count, options.split.draw.most) {}
+DepthFirstGrower::DepthFirstGrower(const SplitInputs& inputs, const TreeOptions& options,
+                                   const Job& job)
+    : options_(options),
+      job_(job),
+      splitter_(Splitter::create(inputs, job)),
+      stage_(inputs.frame, inputs.target.outputs.count, options.split.draw.most) {}
 
 void DepthFirstGrower::grow(OpenNode top, Growth& growth) {
   top.rows.rows = copy_to_stack(top.rows.rows, top.rows.size, rows_);
@@ -44,8 +48,10 @@ void DepthFirstGrower::grow(OpenNode top, Growth& growth) {
     const auto moved_side = static_cast<size_t>(2 * left >= rows.size);
     PendingNode* children = &open[count];
     count += 2;
-    children[1] = {child_of(node, split, moved_side, rows.size + kRowPadding, fewer), left_slot + moved_side};
-    children[0] = {child_of(node, split, 1 - moved_side, 0, rows.size - fewer), left_slot + 1 - moved_side};
+    children[1] = {child_of(node, split, moved_side, rows.size + kRowPadding, fewer),
+                   left_slot + moved_side};
+    children[0] = {child_of(node, split, 1 - moved_side, 0, rows.size - fewer),
+                   left_slot + 1 - moved_side};
     splitter_->divide(rows, moved_side == 1, children[1].node.rows);
     narrow_bounds(options_.split, split, children[1 - moved_side].node, children[moved_side].node);
   }
@@ -55,7 +61,8 @@ void DepthFirstGrower::propose(OpenNode node, Proposal& proposal) {
   stage_.view(node.rows);
   proposal.levels.clear();
   proposal.left_rows = splitter_->find(node, proposal.split, proposal.levels);
-  if (proposal.left_rows > 0) proposal.marks.assign(splitter_->marks(), splitter_->marks() + ((node.rows.size + 7) / 8));
+  if (proposal.left_rows > 0)
+    proposal.marks.assign(splitter_->marks(), splitter_->marks() + ((node.rows.size + 7) / 8));
 }
 
 }  // namespace weald

@@ -12,7 +12,9 @@ class DepthFirstGrower {
  public:
   DepthFirstGrower(const SplitInputs& inputs, const TreeOptions& options, const Job& job);
 
-  TreeScale begin_tree(NodeRows root, double typical_weight) { return splitter_->begin_tree(root, typical_weight); }
+  TreeScale begin_tree(NodeRows root, double typical_weight) {
+    return splitter_->begin_tree(root, typical_weight);
+  }
   // Adds the subtree of `top` to `growth`, and sets its root. The node's rows stay as they are.
   void grow(OpenNode top, Growth& growth);
   // Searches one node, for a grower that goes in some other order.

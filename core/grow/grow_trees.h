@@ -33,6 +33,7 @@ struct GrownTree {
 using TreeConsumer = std::function<void(const GrownTree&)>;
 
 // Grows the trees with indices from `first` up to `end`. The job advances once for each.
-void grow_trees(const Recipe& recipe, size_t first, size_t end, Job& job, const TreeConsumer& consume);
+void grow_trees(const Recipe& recipe, size_t first, size_t end, Job& job,
+                const TreeConsumer& consume);
 
 }  // namespace weald

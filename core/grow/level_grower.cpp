@@ -54,7 +54,8 @@ std::vector<PendingNode> LevelGrower::expand(std::span<const PendingNode> nodes,
   spares_.resize(std::max(spares_.size(), job_.workers(searched.size())));
   job_.parallel_for(searched.size(), rows, [&](size_t i, size_t worker) {
     if (proposals_[i].left_rows == 0) return;
-    divide(searched[i].rows, proposals_[i].marks.data(), spares_[worker].reserve(2 * searched[i].rows.size));
+    divide(searched[i].rows, proposals_[i].marks.data(),
+           spares_[worker].reserve(2 * searched[i].rows.size));
     proposer_.divided(searched[i].rows);
   });
 
@@ -66,7 +67,8 @@ std::vector<PendingNode> LevelGrower::expand(std::span<const PendingNode> nodes,
       growth.add_leaf(slots[i], RowSet(node.rows), node.bounds);
       continue;
     }
-    const ParentSlot slot = growth.add_split(slots[i], split, growth.pre_tree.levels.size(), node.bounds);
+    const ParentSlot slot =
+        growth.add_split(slots[i], split, growth.pre_tree.levels.size(), node.bounds);
     growth.pre_tree.levels.insert(growth.pre_tree.levels.end(), levels.begin(), levels.end());
     OpenNode left = child_of(node, split, 0, 0, left_rows);
     OpenNode right = child_of(node, split, 1, left_rows, node.rows.size - left_rows);
@@ -77,12 +79,15 @@ std::vector<PendingNode> LevelGrower::expand(std::span<const PendingNode> nodes,
   return children;
 }
 
-std::vector<PendingNode> LevelGrower::grow_by_level(const OpenNode& root, size_t handed_rows, Growth& growth) {
+std::vector<PendingNode> LevelGrower::grow_by_level(const OpenNode& root, size_t handed_rows,
+                                                    Growth& growth) {
   std::vector<PendingNode> handed;
   for (std::vector<PendingNode> level{{root, kNoParent}}; !level.empty();) {
     std::vector<PendingNode> next;
     for (size_t first = 0; first < level.size(); first += kMostProposals) {
-      for (const PendingNode& child : expand(std::span(level).subspan(first, std::min(kMostProposals, level.size() - first)), growth)) {
+      for (const PendingNode& child :
+           expand(std::span(level).subspan(first, std::min(kMostProposals, level.size() - first)),
+                  growth)) {
         (child.node.rows.size <= handed_rows ? handed : next).push_back(child);
       }
     }
@@ -95,7 +100,9 @@ std::vector<bool> LevelGrower::grow_best_first(const OpenNode& root, Growth& gro
   // A split, as its two children. Ties go to the one found first.
   using Found = std::array<PendingNode, 2>;
   const auto later = [](const Found& a, const Found& b) {
-    return a[0].node.parent_gain != b[0].node.parent_gain ? a[0].node.parent_gain < b[0].node.parent_gain : a[0].slot > b[0].slot;
+    return a[0].node.parent_gain != b[0].node.parent_gain
+               ? a[0].node.parent_gain < b[0].node.parent_gain
+               : a[0].slot > b[0].slot;
   };
   std::priority_queue<Found, std::vector<Found>, decltype(later)> waiting(later);
   std::vector<PendingNode> fresh{{root, kNoParent}};

@@ -11,7 +11,8 @@ namespace weald {
 
 class LevelGrower {
  public:
-  LevelGrower(const TreeOptions& options, Proposer& proposer, Job& job) : options_(options), proposer_(proposer), job_(job) {}
+  LevelGrower(const TreeOptions& options, Proposer& proposer, Job& job)
+      : options_(options), proposer_(proposer), job_(job) {}
 
   // Returns the nodes of at most `handed_rows` rows, which it leaves for the caller to grow.
   std::vector<PendingNode> grow_by_level(const OpenNode& root, size_t handed_rows, Growth& growth);

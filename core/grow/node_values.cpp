@@ -10,7 +10,8 @@
 namespace weald {
 
 double RowSet::add_weights() const {
-  if (store.weights == nullptr) return static_cast<double>(std::accumulate(counts, counts + rows.size(), int64_t{0}));
+  if (store.weights == nullptr)
+    return static_cast<double>(std::accumulate(counts, counts + rows.size(), int64_t{0}));
   double heaviest = 0;
   for (const uint32_t row : rows) heaviest = std::max(heaviest, store.weights[row]);
   WideSum sum(heaviest);
@@ -48,13 +49,16 @@ double RowSet::median(size_t output) const {
   for (size_t i = 0; i + 1 < sorted.size(); ++i) {
     below.add(sorted[i].second);
     if (below.total() > half + rounding) return sorted[i].first;
-    if (below.total() >= half - rounding) return std::midpoint(sorted[i].first, sorted[i + 1].first);
+    if (below.total() >= half - rounding)
+      return std::midpoint(sorted[i].first, sorted[i + 1].first);
   }
   return sorted.back().first;
 }
 
 double RowSet::second_class_share() const {
-  const size_t first = std::ranges::partition_point(rows, [&](uint32_t row) { return store.classes[row] == 0; }) - rows.begin();
+  const size_t first =
+      std::ranges::partition_point(rows, [&](uint32_t row) { return store.classes[row] == 0; }) -
+      rows.begin();
   return RowSet(rows.subspan(first), counts + first, store).weight() / weight();
 }
 

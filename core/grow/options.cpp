@@ -46,10 +46,12 @@ size_t limit_or_none(const SettingsReader::Entry& entry, int64_t least) {
 
 // A number for each predictor, all of which `fits`. `each` describes them.
 template <class Fits>
-const std::vector<double>& per_feature(const SettingsReader::Entry& entry, size_t columns, const char* each, const Fits& fits) {
+const std::vector<double>& per_feature(const SettingsReader::Entry& entry, size_t columns,
+                                       const char* each, const Fits& fits) {
   const auto* values = entry.get<std::vector<double>>();
   if (values == nullptr || values->size() != columns || !std::ranges::all_of(*values, fits)) {
-    entry.refuse("a list with " + std::string(each) + " for each of the " + std::to_string(columns) + " features");
+    entry.refuse("a list with " + std::string(each) + " for each of the " +
+                 std::to_string(columns) + " features");
   }
   return *values;
 }
@@ -58,19 +60,24 @@ DrawOptions read_draw(SettingsReader& reader, size_t columns) {
   const SettingsReader::Entry most = reader.take("max_features");
   const SettingsReader::Entry probability = reader.take("feature_probability");
   const SettingsReader::Entry weights = reader.take("feature_weights");
-  DrawOptions draw{.most = std::max<size_t>(1, feature_limit(most, columns)), .chances = {}, .weights = {}};
+  DrawOptions draw{
+      .most = std::max<size_t>(1, feature_limit(most, columns)), .chances = {}, .weights = {}};
   if (!weights.empty()) {
-    draw.weights = per_feature(weights, columns, "a finite, non-negative weight", [](double w) { return w >= 0 && std::isfinite(w); });
+    draw.weights = per_feature(weights, columns, "a finite, non-negative weight",
+                               [](double w) { return w >= 0 && std::isfinite(w); });
     const double heaviest = std::ranges::max(draw.weights);
     if (heaviest == 0) refuse("feature_weights must not all be zero");
     for (double& weight : draw.weights) weight /= heaviest;
   }
   if (probability.empty()) return draw;
-  if (!most.empty()) refuse("max_features and feature_probability both choose the candidates; set only one");
+  if (!most.empty())
+    refuse("max_features and feature_probability both choose the candidates; set only one");
   const double chance = probability.real(0, 0, 1);
   if (chance == 0) probability.refuse("above 0");
-  draw.chances = draw.weights.empty() ? std::vector<double>(columns, 1) : std::exchange(draw.weights, {});
-  const double mean = std::accumulate(draw.chances.begin(), draw.chances.end(), 0.0) / static_cast<double>(columns);
+  draw.chances =
+      draw.weights.empty() ? std::vector<double>(columns, 1) : std::exchange(draw.weights, {});
+  const double mean =
+      std::accumulate(draw.chances.begin(), draw.chances.end(), 0.0) / static_cast<double>(columns);
   for (double& each : draw.chances) each *= chance / mean;
   return draw;
 }
@@ -83,29 +90,38 @@ CriterionTraits read_criterion(const SettingsReader::Entry& entry, const Target&
   if (chosen.needs_counts) {
     const auto [least, most] = std::ranges::minmax_element(target.values);
     if (*least < 0) {
-      refuse("criterion '", chosen.name, "' allows no negative y, but row ", (least - target.values.begin()) % target.rows, " has ", number_text(*least));
+      refuse("criterion '", chosen.name, "' allows no negative y, but row ",
+             (least - target.values.begin()) % target.rows, " has ", number_text(*least));
     }
     if (*most == 0) refuse("criterion '", chosen.name, "' needs a positive y, but all are zero");
   }
   return chosen;
 }
 
-std::vector<int8_t> read_directions(const SettingsReader::Entry& entry, const Schema& schema, const Outputs& outputs) {
+std::vector<int8_t> read_directions(const SettingsReader::Entry& entry, const Schema& schema,
+                                    const Outputs& outputs) {
   if (entry.empty()) return {};
-  const auto& given = per_feature(entry, schema.columns, "-1, 0 or 1", [](double d) { return d == 0 || std::abs(d) == 1; });
+  const auto& given = per_feature(entry, schema.columns, "-1, 0 or 1",
+                                  [](double d) { return d == 0 || std::abs(d) == 1; });
   if (std::ranges::count(given, 0.0) == std::ssize(given)) return {};
-  if (outputs.count > 1) refuse(entry.name, " is not supported with multiple outputs, which have no one order");
-  if (outputs.width() > 2) refuse(entry.name, " is not supported with multiclass classification, which has no one order");
+  if (outputs.count > 1)
+    refuse(entry.name, " is not supported with multiple outputs, which have no one order");
+  if (outputs.width() > 2)
+    refuse(entry.name, " is not supported with multiclass classification, which has no one order");
   for (const auto& [column, levels] : schema.categories) {
-    if (given[column] != 0) refuse(entry.name, " constrains ", describe_column(schema.names, column), ", which is categorical and so has no order");
+    if (given[column] != 0)
+      refuse(entry.name, " constrains ", describe_column(schema.names, column),
+             ", which is categorical and so has no order");
   }
   return {given.begin(), given.end()};
 }
 
-std::vector<double> read_split_quantiles(const SettingsReader::Entry& entry, size_t columns, bool random_cuts) {
+std::vector<double> read_split_quantiles(const SettingsReader::Entry& entry, size_t columns,
+                                         bool random_cuts) {
   std::vector<double> quantiles = entry.get<std::vector<double>>() != nullptr
-          ? per_feature(entry, columns, "a number from 0 to 1", [](double q) { return q >= 0 && q <= 1; })
-          : std::vector{entry.real(0.5, 0, 1)};
+                                      ? per_feature(entry, columns, "a number from 0 to 1",
+                                                    [](double q) { return q >= 0 && q <= 1; })
+                                      : std::vector{entry.real(0.5, 0, 1)};
   if (random_cuts && std::ranges::count(quantiles, 0.5) < std::ssize(quantiles)) {
     refuse(entry.name, " cannot apply to extra trees, whose thresholds are drawn at random");
   }
@@ -128,8 +144,10 @@ TreeOptions::TreeOptions(SettingsReader& reader, const Schema& schema, const Tar
   split.least_gain_ratio = reader.take("min_gain_ratio").real(0, 0);
   split.category_smoothing = reader.take("category_smoothing").real(0, 0, 1e12);
   split.directions = read_directions(reader.take("monotonic_cst"), schema, target.outputs);
-  least_split_rows = std::max(row_limit(reader.take("min_samples_split"), 2, target.rows), 2 * split.least_leaf_rows);
-  split_quantiles = read_split_quantiles(reader.take("split_quantile"), schema.columns, split.random_cuts);
+  least_split_rows = std::max(row_limit(reader.take("min_samples_split"), 2, target.rows),
+                              2 * split.least_leaf_rows);
+  split_quantiles =
+      read_split_quantiles(reader.take("split_quantile"), schema.columns, split.random_cuts);
 }
 
 }  // namespace weald

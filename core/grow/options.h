@@ -15,7 +15,9 @@ struct TreeOptions {
   TreeOptions(SettingsReader& reader, const Schema& schema, const Target& target);
 
   // Where a threshold lies between the values either side of it.
-  double split_quantile(size_t feature) const { return split_quantiles[split_quantiles.size() > 1 ? feature : 0]; }
+  double split_quantile(size_t feature) const {
+    return split_quantiles[split_quantiles.size() > 1 ? feature : 0];
+  }
 
   SplitOptions split;
   size_t max_depth;

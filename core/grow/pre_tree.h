@@ -103,7 +103,8 @@ struct Growth {
     if (constrained) frontier.bounds.push_back(bounds);
   }
   // Returns the slot of its left child.
-  ParentSlot add_split(ParentSlot slot, const RankSplit& rule, size_t first_level, const Bounds& bounds) {
+  ParentSlot add_split(ParentSlot slot, const RankSplit& rule, size_t first_level,
+                       const Bounds& bounds) {
     link(slot) = NodeLink::to_split(pre_tree.splits.size());
     pre_tree.splits.push_back({.rule = rule, .children = {}, .first_level = first_level});
     if (constrained) pre_tree.bounds.push_back(bounds);

@@ -26,7 +26,8 @@ std::vector<bool> weak_splits(const PreTree& pre_tree, double alpha) {
   std::vector<bool> weak(profits.size());
   for (size_t i = profits.size(); i-- > 0;) {
     double profit = pre_tree.splits[i].rule.gain - cost;
-    for (const NodeLink child : pre_tree.splits[i].children) profit += child.is_leaf() ? 0 : profits[child.index()];
+    for (const NodeLink child : pre_tree.splits[i].children)
+      profit += child.is_leaf() ? 0 : profits[child.index()];
     weak[i] = profit <= 0;
     profits[i] = std::max(profit, 0.0);
   }

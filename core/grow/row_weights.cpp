@@ -37,7 +37,8 @@ void apply_class_factors(const Target& target, const std::vector<double>& factor
   }
 }
 
-// Weights that give every class of an output the same total among `counts`, multiplied over outputs.
+// Weights that give every class of an output the same total among `counts`, multiplied over
+// outputs.
 template <class Count>
 std::vector<double> balancing_weights(const Target& target, std::span<const Count> counts) {
   std::vector<double> factors(target.outputs.width());
@@ -79,7 +80,8 @@ std::vector<uint32_t> read_groups(const Table& table, size_t rows) {
   std::unordered_map<double, uint32_t> numbers;
   std::vector<uint32_t> groups;
   for (const double group : table.read(0)) {
-    if (std::isnan(group) || (table.columns[0].labels && group < 0)) refuse("groups has a missing value in row ", groups.size());
+    if (std::isnan(group) || (table.columns[0].labels && group < 0))
+      refuse("groups has a missing value in row ", groups.size());
     groups.push_back(numbers.try_emplace(group, numbers.size()).first->second);
   }
   return groups;
@@ -101,7 +103,8 @@ uint64_t count_draws(const SettingsReader::Entry& entry, const std::vector<doubl
 }  // namespace
 
 LossWeights::LossWeights(std::vector<double> weights, bool bagged) {
-  const bool whole = !bagged && std::ranges::all_of(weights, [](double w) { return w == std::trunc(w); });
+  const bool whole =
+      !bagged && std::ranges::all_of(weights, [](double w) { return w == std::trunc(w); });
   if (whole && std::accumulate(weights.begin(), weights.end(), 0.0) <= kMostDraws) {
     for (const double weight : weights) copies.push_back(static_cast<uint32_t>(weight));
     return;
@@ -125,24 +128,31 @@ void LossWeights::apply(std::vector<uint32_t>& counts) const {
     counts[row] *= static_cast<uint32_t>(values[row] > 0);
 }
 
-Sampling::Sampling(SettingsReader& reader, const Target& target, const Table& sample_weights, const Table& groups, GivenBags bags)
+Sampling::Sampling(SettingsReader& reader, const Target& target, const Table& sample_weights,
+                   const Table& groups, GivenBags bags)
     : given_bags(std::move(bags)) {
   const bool draws = reader.take("bootstrap").flag(false) && given_bags.empty();
   const bool bagged = draws || !given_bags.empty();
   const bool grouped = !groups.columns.empty();
   const SettingsReader::Entry max_samples = reader.take("max_samples");
-  if (!draws && !max_samples.empty()) max_samples.refuse("left unset without bootstrap, or with a sampler");
-  if (!draws && grouped) refuse("groups are drawn by the bootstrap, so they cannot apply without it, or with a sampler");
+  if (!draws && !max_samples.empty())
+    max_samples.refuse("left unset without bootstrap, or with a sampler");
+  if (!draws && grouped)
+    refuse("groups are drawn by the bootstrap, so they cannot apply without it, or with a sampler");
 
   std::vector<double> weights = read_sample_weights(sample_weights, target.rows);
   if (target.outputs.classifies()) {
     const SettingsReader::Entry class_weight = reader.take("class_weight");
     balances_bags = bagged && class_weight.is("balanced_subsample");
     if (!class_weight.empty() && !balances_bags) apply_class_weight(class_weight, target, weights);
-    if (!std::ranges::all_of(weights, is_weight)) refuse("sample_weight times class_weight overflows");
+    if (!std::ranges::all_of(weights, is_weight))
+      refuse("sample_weight times class_weight overflows");
   }
   const auto [lightest, heaviest] = std::ranges::minmax(weights);
-  if (heaviest == 0) refuse("every row has weight zero; sample_weight and class_weight must leave at least one non-zero weight");
+  if (heaviest == 0)
+    refuse(
+        "every row has weight zero; sample_weight and class_weight must leave at least one "
+        "non-zero weight");
 
   const auto own_plan = std::make_shared<BagPlan>();
   plan = own_plan;
@@ -159,9 +169,11 @@ Sampling::Sampling(SettingsReader& reader, const Target& target, const Table& sa
       chances = std::exchange(weights, {});
     }
     own_plan->draws = count_draws(max_samples, chances);
-    if (std::ranges::min(chances) < std::ranges::max(chances)) own_plan->chances = std::move(chances);
+    if (std::ranges::min(chances) < std::ranges::max(chances))
+      own_plan->chances = std::move(chances);
   }
-  if (!weights.empty() && (lightest != 1 || heaviest != 1)) loss = LossWeights(std::move(weights), bagged);
+  if (!weights.empty() && (lightest != 1 || heaviest != 1))
+    loss = LossWeights(std::move(weights), bagged);
 }
 
 LossWeights Sampling::balanced_loss(const Target& target, std::span<const uint32_t> counts) const {

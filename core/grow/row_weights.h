@@ -1,5 +1,6 @@
 // What weights mean, as in scikit-learn 1.9. With a bootstrap, sample weight times class weight is
-// a row's chance of being drawn. Without one, and with groups or a sampler, it multiplies the row's loss.
+// a row's chance of being drawn. Without one, and with groups or a sampler, it multiplies the row's
+// loss.
 #pragma once
 
 #include <memory>
@@ -33,7 +34,8 @@ using GivenBags = std::vector<std::shared_ptr<const BagPlan>>;
 
 struct Sampling {
   // `sample_weights` and `groups` have one column, or none if they are not given.
-  Sampling(SettingsReader& reader, const Target& target, const Table& sample_weights, const Table& groups, GivenBags bags);
+  Sampling(SettingsReader& reader, const Target& target, const Table& sample_weights,
+           const Table& groups, GivenBags bags);
 
   bool leaves_rows_out() const { return plan->draws > 0 || !given_bags.empty(); }
   // The loss weights of one tree, if `balances_bags`.

@@ -27,7 +27,9 @@ const T* copy_rows(const T* from, size_t stride, size_t outputs, NodeRows node, 
 Stage::Stage(const Frame& frame, size_t outputs, size_t candidates)
     : frame_(frame),
       outputs_(outputs),
-      most_rows_(frame.is_short() ? frame.rows() : std::clamp(kStageBytes / frame.row_step(), kSortRows, kMostStagedRows)),
+      most_rows_(frame.is_short()
+                     ? frame.rows()
+                     : std::clamp(kStageBytes / frame.row_step(), kSortRows, kMostStagedRows)),
       // Copying a very wide row costs more than all the reads of it.
       copies_(!frame.is_short() && frame.row_step() <= 2 * kCacheLine * candidates) {}
 
@@ -52,13 +54,12 @@ void Stage::move_in(NodeRows& node) {
     std::memcpy(ranks + (i * step), frame_.by_row() + (node.rows[i] * step), step);
   }
   std::copy_n(node.rows, node.size, originals_.reserve(most_rows_));
-  by_row_ = {
-      .by_row = ranks,
-      .responses = copy_rows(whole.responses, whole.stride, outputs_, node, responses_),
-      .classes = copy_rows(whole.classes, whole.stride, outputs_, node, classes_),
-      .stride = node.size,
-      .weights = copy_rows(whole.weights, 0, 1, node, weights_),
-      .originals = originals_.data()};
+  by_row_ = {.by_row = ranks,
+             .responses = copy_rows(whole.responses, whole.stride, outputs_, node, responses_),
+             .classes = copy_rows(whole.classes, whole.stride, outputs_, node, classes_),
+             .stride = node.size,
+             .weights = copy_rows(whole.weights, 0, 1, node, weights_),
+             .originals = originals_.data()};
   std::iota(node.rows, node.rows + node.size, 0);
   std::fill_n(node.rows + node.size, kRowPadding, 0);
 }

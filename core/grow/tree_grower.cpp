@@ -13,17 +13,22 @@ namespace {
 // The bucketed search of many nodes, one on each thread.
 class BucketedProposer final : public Proposer {
  public:
-  BucketedProposer(std::deque<DepthFirstGrower>& workers, size_t candidates, Job& job) : workers_(workers), candidates_(candidates), job_(job) {}
+  BucketedProposer(std::deque<DepthFirstGrower>& workers, size_t candidates, Job& job)
+      : workers_(workers), candidates_(candidates), job_(job) {}
 
   TreeScale begin_tree(NodeRows root, double typical_weight) override {
     std::vector<TreeScale> scales(workers_.size());
-    job_.parallel_for(workers_.size(), root.size, [&](size_t i, size_t /*worker*/) { scales[i] = workers_[i].begin_tree(root, typical_weight); });
+    job_.parallel_for(workers_.size(), root.size, [&](size_t i, size_t /*worker*/) {
+      scales[i] = workers_[i].begin_tree(root, typical_weight);
+    });
     return scales[0];
   }
   void propose(std::span<OpenNode> nodes, std::span<Proposal> proposals) override {
     size_t rows = 0;
     for (const OpenNode& node : nodes) rows += node.rows.size;
-    job_.parallel_for(nodes.size(), rows * candidates_ / 2, [&](size_t i, size_t worker) { workers_[worker].propose(nodes[i], proposals[i]); });
+    job_.parallel_for(nodes.size(), rows * candidates_ / 2, [&](size_t i, size_t worker) {
+      workers_[worker].propose(nodes[i], proposals[i]);
+    });
   }
   void divided(NodeRows /*node*/) override {}
 
@@ -47,18 +52,26 @@ std::vector<uint32_t> order_by_class(const Target& target) {
 
 }  // namespace
 
-TreeGrower::TreeGrower(const SplitInputs& inputs, const TreeOptions& options, const RunColumns* runs, Job& job)
-    : frame_(inputs.frame), options_(options), job_(job),
+TreeGrower::TreeGrower(const SplitInputs& inputs, const TreeOptions& options,
+                       const RunColumns* runs, Job& job)
+    : frame_(inputs.frame),
+      options_(options),
+      job_(job),
       whole_{.by_row = nullptr,
              .responses = inputs.target.values.empty() ? nullptr : inputs.target.values.data(),
              .classes = inputs.target.columns.empty() ? nullptr : inputs.target.columns.data(),
-             .stride = inputs.target.rows, .weights = nullptr, .originals = nullptr},
-      row_order_(order_by_class(inputs.target)), rows_(frame_.rows() + kRowPadding), counts_(frame_.rows() + kRowPadding) {
+             .stride = inputs.target.rows,
+             .weights = nullptr,
+             .originals = nullptr},
+      row_order_(order_by_class(inputs.target)),
+      rows_(frame_.rows() + kRowPadding),
+      counts_(frame_.rows() + kRowPadding) {
   if (runs != nullptr) {
     proposer_ = Proposer::create_restaged(inputs, *runs, job);
     return;
   }
-  for (size_t i = 0; i < job.workers(frame_.rows()); ++i) workers_.emplace_back(inputs, options, job);
+  for (size_t i = 0; i < job.workers(frame_.rows()); ++i)
+    workers_.emplace_back(inputs, options, job);
   proposer_ = std::make_unique<BucketedProposer>(workers_, options.split.draw.most, job);
 }
 
@@ -75,7 +88,8 @@ NodeRows TreeGrower::list_rows(const std::vector<uint32_t>& counts) {
   return root;
 }
 
-const Growth& TreeGrower::grow(RandomKey tree, const std::vector<uint32_t>& counts, const LossWeights& weights) {
+const Growth& TreeGrower::grow(RandomKey tree, const std::vector<uint32_t>& counts,
+                               const LossWeights& weights) {
   whole_.weights = weights.real();
   const OpenNode root{.rows = list_rows(counts), .key = tree.derive(Purpose::kRoot)};
   growth_.clear(root.rows.size, !options_.split.directions.empty());
@@ -87,14 +101,16 @@ const Growth& TreeGrower::grow(RandomKey tree, const std::vector<uint32_t>& coun
     workers_[0].grow(root, growth_);
   } else {
     // Several subtrees for each thread even out their sizes.
-    grow_subtrees(levels.grow_by_level(root, workers_.empty() ? 0 : root.rows.size / (4 * workers_.size()), growth_));
+    grow_subtrees(levels.grow_by_level(
+        root, workers_.empty() ? 0 : root.rows.size / (4 * workers_.size()), growth_));
   }
   if (options_.pruning_alpha > 0) collapse(weak_splits(growth_.pre_tree, options_.pruning_alpha));
   return growth_;
 }
 
 void TreeGrower::grow_subtrees(std::vector<PendingNode> tops) {
-  std::ranges::sort(tops, std::greater(), [](const PendingNode& top) { return top.node.rows.size; });
+  std::ranges::sort(tops, std::greater(),
+                    [](const PendingNode& top) { return top.node.rows.size; });
   std::vector<Growth> parts(tops.size());
   job_.parallel_for(tops.size(), [&](size_t i, size_t worker) {
     parts[i].clear(tops[i].node.rows.size, growth_.constrained);
@@ -103,7 +119,8 @@ void TreeGrower::grow_subtrees(std::vector<PendingNode> tops) {
   size_t splits = growth_.pre_tree.splits.size();
   for (const Growth& part : parts) splits += part.pre_tree.splits.size();
   growth_.pre_tree.splits.reserve(splits);
-  for (size_t i = 0; i < tops.size(); ++i) graft(parts[i], {}, frame_, whole_, growth_, tops[i].slot);
+  for (size_t i = 0; i < tops.size(); ++i)
+    graft(parts[i], {}, frame_, whole_, growth_, tops[i].slot);
 }
 
 void TreeGrower::collapse(const std::vector<bool>& splits) {

@@ -15,10 +15,12 @@ namespace weald {
 class TreeGrower {
  public:
   // The search is restaged unless `runs` is null. One tree may use all of the job's threads.
-  TreeGrower(const SplitInputs& inputs, const TreeOptions& options, const RunColumns* runs, Job& job);
+  TreeGrower(const SplitInputs& inputs, const TreeOptions& options, const RunColumns* runs,
+             Job& job);
 
   // `counts` has an entry for each row of the frame. The results last until the next call.
-  const Growth& grow(RandomKey tree, const std::vector<uint32_t>& counts, const LossWeights& weights);
+  const Growth& grow(RandomKey tree, const std::vector<uint32_t>& counts,
+                     const LossWeights& weights);
   const RowStore& store() const { return whole_; }
 
  private:

@@ -14,7 +14,8 @@ namespace {
 std::string quote(const std::string& label) {
   std::string text = "\"";
   for (const char character : label) {
-    if (character == '"' || character == '\\' || character == '\n' || character == '\r') text += '\\';
+    if (character == '"' || character == '\\' || character == '\n' || character == '\r')
+      text += '\\';
     text += character == '\n' ? 'n' : character == '\r' ? 'r' : character;
   }
   return text + '"';
@@ -29,10 +30,12 @@ std::string condition(const Model& model, const TreeTable& table, size_t node, i
     text = name.find_first_of("\"\\\n\r") == std::string::npos ? name : quote(name);
   }
   const double threshold = table.threshold[node];
-  if (threshold == std::numeric_limits<double>::infinity()) return text + (left ? " is present" : " is missing");
+  if (threshold == std::numeric_limits<double>::infinity())
+    return text + (left ? " is present" : " is missing");
   if (std::isnan(threshold)) {
     text += left ? " in {" : " not in {";
-    for (const std::string& label : table.left_levels[node]) text += (text.back() == '{' ? "" : ", ") + quote(label);
+    for (const std::string& label : table.left_levels[node])
+      text += (text.back() == '{' ? "" : ", ") + quote(label);
     text += "}";
   } else {
     text += (left ? " <= " : " > ") + number_text(threshold);
@@ -46,11 +49,13 @@ std::string outcome(const Model& model, const TreeTable& table, size_t node) {
   std::ostringstream text;
   text.imbue(std::locale::classic());
   text << (outputs.classifies() ? "class: " : "value: ");
-  const std::vector<int64_t> classes = outputs.classifies() ? likeliest_classes(outputs, value) : std::vector<int64_t>();
+  const std::vector<int64_t> classes =
+      outputs.classifies() ? likeliest_classes(outputs, value) : std::vector<int64_t>();
   for (size_t output = 0; output < outputs.count; ++output) {
     text << (output > 0 ? ", " : "");
     if (outputs.classifies()) {
-      text << quote(outputs.classes[output][classes[output]]) << " at " << value[outputs.first_column(output) + classes[output]];
+      text << quote(outputs.classes[output][classes[output]]) << " at "
+           << value[outputs.first_column(output) + classes[output]];
     } else {
       text << number_text(value[output]);
     }

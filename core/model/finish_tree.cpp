@@ -30,7 +30,8 @@ std::vector<double> find_thresholds(const Recipe& recipe, const PreTree& pre_tre
     if (!std::isnan(rule.drawn)) {
       thresholds[i] = rule.drawn;
     } else if (!column.categorical && rule.right != kNoRank) {
-      thresholds[i] = threshold_between(column.greatest(rule.left), column.least(rule.right), recipe.options.split_quantile(rule.feature));
+      thresholds[i] = threshold_between(column.greatest(rule.left), column.least(rule.right),
+                                        recipe.options.split_quantile(rule.feature));
     }
   }
   return thresholds;
@@ -39,8 +40,10 @@ std::vector<double> find_thresholds(const Recipe& recipe, const PreTree& pre_tre
 LeafMembers list_members(const GrownTree& grown, std::span<const uint32_t> leaves) {
   const bool real = grown.store.weights != nullptr;
   const size_t size = grown.frontier.rows();
-  LeafMembers members{.starts = std::vector<uint32_t>(leaves.size() + 1), .rows = std::vector<uint32_t>(size),
-                      .counts = std::vector<uint32_t>(real ? 0 : size), .weights = std::vector<double>(real ? size : 0)};
+  LeafMembers members{.starts = std::vector<uint32_t>(leaves.size() + 1),
+                      .rows = std::vector<uint32_t>(size),
+                      .counts = std::vector<uint32_t>(real ? 0 : size),
+                      .weights = std::vector<double>(real ? size : 0)};
   uint32_t next = 0;
   for (size_t leaf = 0; leaf < leaves.size(); members.starts[++leaf] = next) {
     const RowSet rows = grown.leaf(leaves[leaf]);

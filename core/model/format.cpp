@@ -145,7 +145,8 @@ void check_magic(std::string_view bytes) {
 std::string serialize(const Model& model) {
   Writer out;
   size_t bytes = 0;
-  for (const Member& member : model.members) bytes += 256 + (16 * member.tree->nodes()) + (12 * member.tree->members.rows.size());
+  for (const Member& member : model.members)
+    bytes += 256 + (16 * member.tree->nodes()) + (12 * member.tree->members.rows.size());
   out.bytes.reserve(bytes);
   out.bytes.resize(kHeaderBytes);
   model_fields(out, model);

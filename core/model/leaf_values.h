@@ -15,7 +15,9 @@ class LeafScorer {
   double weight(size_t leaf) const { return weights_[leaf]; }
   // Returns what Tree::leaf_values holds for the leaf, and appends any entries to `tree`.
   double score(size_t leaf, Tree& tree) {
-    const bool simple = outputs_.count == 1 && (!outputs_.classifies() || std::bit_cast<Stretch>(simple_values_[leaf]).size == 0);
+    const bool simple =
+        outputs_.count == 1 &&
+        (!outputs_.classifies() || std::bit_cast<Stretch>(simple_values_[leaf]).size == 0);
     return simple ? simple_values_[leaf] : add_entries(leaf, tree);
   }
 

@@ -56,7 +56,8 @@ struct Model {
   // Returns its number. One that the model has already is kept, unless it lacks the responses.
   uint64_t add_training_set(const std::shared_ptr<const TrainingSet>& set) {
     for (size_t i = 0; i < training_sets.size(); ++i) {
-      if (training_sets[i]->rows != set->rows || training_sets[i]->fingerprint != set->fingerprint) continue;
+      if (training_sets[i]->rows != set->rows || training_sets[i]->fingerprint != set->fingerprint)
+        continue;
       if (training_sets[i]->responses.empty()) training_sets[i] = set;
       return i;
     }

@@ -9,7 +9,8 @@ void add_leaf_values(const Model& model, const Arrivals& arrivals, double factor
                      double* sums) {
   const Tree& tree = arrivals.tree;
   for (size_t i = 0; i < arrivals.rows.size(); ++i) {
-    add_leaf_value(model, tree, leaf_at(tree, arrivals.ends[i]), factor, sums + ((arrivals.first + arrivals.rows[i]) * width));
+    add_leaf_value(model, tree, leaf_at(tree, arrivals.ends[i]), factor,
+                   sums + ((arrivals.first + arrivals.rows[i]) * width));
   }
 }
 

@@ -10,11 +10,13 @@
 namespace weald {
 
 // Adds `factor` times a leaf's value to one row of a prediction.
-inline void add_leaf_value(const Model& model, const Tree& tree, uint32_t leaf, double factor, double* row) {
+inline void add_leaf_value(const Model& model, const Tree& tree, uint32_t leaf, double factor,
+                           double* row) {
   if (model.one_response()) {
     *row += tree.leaf_values[leaf] * factor;
   } else {
-    tree.for_each_entry(leaf, [&](uint32_t column, double value) { row[column] += value * factor; });
+    tree.for_each_entry(leaf,
+                        [&](uint32_t column, double value) { row[column] += value * factor; });
   }
 }
 

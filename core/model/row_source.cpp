@@ -29,7 +29,9 @@ ptrdiff_t distance(const ColumnView& from, const ColumnView& to) {
 RowSource::RowSource(const Schema& schema, const Table& table) : schema_(schema), table_(table) {
   schema.check(table);
   if (table.sparse) {
-    const auto fits = [](double value) { return !(static_cast<float>(value) < value || static_cast<float>(value) > value); };
+    const auto fits = [](double value) {
+      return !(static_cast<float>(value) < value || static_cast<float>(value) > value);
+    };
     is_float_ = schema.categories.empty() && std::ranges::all_of(table.sparse->values, fits);
     return;
   }
@@ -58,7 +60,9 @@ RowSource::RowSource(const Schema& schema, const Table& table) : schema_(schema)
 }
 
 size_t RowSource::most_rows() const {
-  if (table_.sparse) return std::clamp<size_t>(kSparseBlockBytes / row_bytes(), 1, std::clamp<size_t>(rows(), 1, 512));
+  if (table_.sparse)
+    return std::clamp<size_t>(kSparseBlockBytes / row_bytes(), 1,
+                              std::clamp<size_t>(rows(), 1, 512));
   return std::max(kBlockBytes / row_bytes(), std::min<size_t>(64, kHalfReach / row_bytes()));
 }
 
@@ -101,10 +105,12 @@ template <class T>
 RowBlock RowSource::scatter(size_t first, size_t rows, BlockMemory& memory) const {
   const SparseRows& sparse = *table_.sparse;
   const size_t stride = most_rows();
-  T* tile = reinterpret_cast<T*>(memory.values.reserve_zeroed((stride * row_bytes() / sizeof(double)) + 1));
+  T* tile = reinterpret_cast<T*>(
+      memory.values.reserve_zeroed((stride * row_bytes() / sizeof(double)) + 1));
   const auto write = [&](bool clears) {
     for (size_t row = 0; row < memory.rows; ++row) {
-      for (size_t i = sparse.starts[memory.first + row]; i < sparse.starts[memory.first + row + 1]; ++i) {
+      for (size_t i = sparse.starts[memory.first + row]; i < sparse.starts[memory.first + row + 1];
+           ++i) {
         tile[(sparse.indices[i] * stride) + row] = clears ? 0 : static_cast<T>(sparse.values[i]);
       }
     }
@@ -114,13 +120,19 @@ RowBlock RowSource::scatter(size_t first, size_t rows, BlockMemory& memory) cons
   memory.rows = rows;
   write(false);
   for (const auto& [column, levels] : schema_.categories) {
-    for (size_t row = 0; row < rows; ++row) tile[(column * stride) + row] = static_cast<T>(at(first + row, column));
+    for (size_t row = 0; row < rows; ++row)
+      tile[(column * stride) + row] = static_cast<T>(at(first + row, column));
   }
-  return {.data = reinterpret_cast<const char*>(tile), .row_stride = sizeof(T), .column_stride = static_cast<ptrdiff_t>(stride * sizeof(T)), .rows = rows, .is_float = is_float_};
+  return {.data = reinterpret_cast<const char*>(tile),
+          .row_stride = sizeof(T),
+          .column_stride = static_cast<ptrdiff_t>(stride * sizeof(T)),
+          .rows = rows,
+          .is_float = is_float_};
 }
 
 RowBlock RowSource::block(size_t first, size_t rows, BlockMemory& memory) const {
-  if (table_.sparse) return is_float_ ? scatter<float>(first, rows, memory) : scatter<double>(first, rows, memory);
+  if (table_.sparse)
+    return is_float_ ? scatter<float>(first, rows, memory) : scatter<double>(first, rows, memory);
   if (in_place_) {
     const ColumnView& column = table_.columns.front();
     return {.data = column.data + (static_cast<ptrdiff_t>(first) * column.stride),
@@ -129,7 +141,8 @@ RowBlock RowSource::block(size_t first, size_t rows, BlockMemory& memory) const 
             .rows = rows,
             .is_float = is_float_};
   }
-  char* data = reinterpret_cast<char*>(memory.values.reserve((rows * row_bytes() / sizeof(double)) + 1));
+  char* data =
+      reinterpret_cast<char*>(memory.values.reserve((rows * row_bytes() / sizeof(double)) + 1));
   for (size_t done = 0; done < rows; done += kTileRows) {
     void* out = data + (done * row_bytes());
     const size_t count = std::min(kTileRows, rows - done);

@@ -43,9 +43,7 @@ class RowSource {
 
   size_t rows() const { return table_.rows; }
   size_t most_rows() const;  // in a block
-  size_t row_bytes() const {
-    return table_.width() * (is_float_ ? sizeof(float) : sizeof(double));
-  }
+  size_t row_bytes() const { return table_.width() * (is_float_ ? sizeof(float) : sizeof(double)); }
   RowBlock block(size_t first, size_t rows, BlockMemory& memory) const;
   // Any one value, as the trees see it.
   double at(size_t row, size_t column) const;

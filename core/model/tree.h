@@ -76,7 +76,8 @@ struct Tree {
   // Each level's splits follow those of the level above.
   size_t depth() const {
     size_t count = 0;
-    for (size_t first = 0; first < splits.size(); first = splits[first].splits_before_children) ++count;
+    for (size_t first = 0; first < splits.size(); first = splits[first].splits_before_children)
+      ++count;
     return count;
   }
   NodeRef root() const { return {.node = 0, .index = 0, .is_leaf = splits.empty()}; }
@@ -103,7 +104,8 @@ struct Tree {
     std::vector<uint32_t> listed;
     if (split.has(Split::kLevelList)) listed.assign(set.begin(), set.end());
     for (uint32_t i = 0; split.has(Split::kLevelBits) && i < set.size(); ++i) {
-      for (uint32_t bits = set[i]; bits != 0; bits &= bits - 1) listed.push_back((32 * i) + std::countr_zero(bits));
+      for (uint32_t bits = set[i]; bits != 0; bits &= bits - 1)
+        listed.push_back((32 * i) + std::countr_zero(bits));
     }
     std::erase_if(listed, [&](uint32_t level) { return level >= count; });
     return listed;

@@ -43,7 +43,8 @@ TreeTable::TreeTable(const Model& model, size_t member) {
     gain[node] = scaled(tree.gains[at.index], tree.gain_exponent);
     if (split.categorical()) {
       const Labels& labels = model.schema.categories.at(split.feature()).labels();
-      for (const uint32_t level : tree.left_levels(split, labels.size())) left_levels[node].push_back(labels[level]);
+      for (const uint32_t level : tree.left_levels(split, labels.size()))
+        left_levels[node].push_back(labels[level]);
     } else {
       threshold[node] = split.threshold;
     }

@@ -20,24 +20,29 @@ void validate_plan(const BagPlan& plan) {
   require(plan.rows >= 1 && plan.rows <= kMostRows && plan.draws <= kMostDraws,
           "a sampling plan is out of range");
   const auto is_row = [&](uint32_t row) { return row < plan.rows; };
-  require((plan.groups.empty() || (plan.groups.size() == plan.rows && plan.chosen.empty())) && std::ranges::all_of(plan.groups, is_row) &&
-              std::ranges::all_of(plan.chosen, is_row),
+  require((plan.groups.empty() || (plan.groups.size() == plan.rows && plan.chosen.empty())) &&
+              std::ranges::all_of(plan.groups, is_row) && std::ranges::all_of(plan.chosen, is_row),
           "a sampling plan names rows that it lacks");
-  require(plan.chances.empty() || (plan.chances.size() == plan.units() && std::ranges::all_of(plan.chances, is_size) && std::ranges::max(plan.chances) > 0),
+  require(plan.chances.empty() ||
+              (plan.chances.size() == plan.units() && std::ranges::all_of(plan.chances, is_size) &&
+               std::ranges::max(plan.chances) > 0),
           "a sampling plan has bad weights");
 }
 
 void validate_members(const Tree& tree, const TrainingSet& set, const Outputs& outputs) {
   const auto& [starts, rows, counts, weights] = tree.members;
   if (starts.empty()) return;
-  require(starts.size() == tree.leaf_values.size() + 1 && starts.front() == 0 && starts.back() == rows.size() &&
+  require(starts.size() == tree.leaf_values.size() + 1 && starts.front() == 0 &&
+              starts.back() == rows.size() &&
               std::ranges::adjacent_find(starts, std::greater_equal()) == starts.end() &&
               (weights.empty() ? counts.size() : weights.size()) == rows.size(),
           "a tree's leaf members are inconsistent");
   for (size_t i = 0; i < rows.size(); ++i) {
-    require(rows[i] < set.rows && tree.members.weight(i) > 0, "a leaf has a member that is out of range");
+    require(rows[i] < set.rows && tree.members.weight(i) > 0,
+            "a leaf has a member that is out of range");
   }
-  require(outputs.classifies() || set.responses.size() == set.rows * outputs.count, "the training responses are missing");
+  require(outputs.classifies() || set.responses.size() == set.rows * outputs.count,
+          "the training responses are missing");
 }
 
 void validate_tree(const Model& model, size_t width, const Tree& tree) {
@@ -84,14 +89,17 @@ void validate(const Model& model) {
   require(model.out_of_bag.predictions.size() % width == 0,
           "its out-of-bag results have the wrong width");
   for (const auto& set : model.training_sets) {
-    require(set->rows <= kMostRows && std::ranges::all_of(set->responses, [](double y) { return std::isfinite(y); }) &&
+    require(set->rows <= kMostRows &&
+                std::ranges::all_of(set->responses, [](double y) { return std::isfinite(y); }) &&
                 (set->responses.empty() || set->responses.size() == set->rows * outputs.count),
             "a training set is inconsistent");
   }
   const BagPlan* plan = nullptr;
   for (const Member& member : model.members) {
     if (member.plan.get() != plan) validate_plan(*(plan = member.plan.get()));
-    require(member.training_set < model.training_sets.size() && model.training_sets[member.training_set]->rows == plan->rows, "a tree has no training set");
+    require(member.training_set < model.training_sets.size() &&
+                model.training_sets[member.training_set]->rows == plan->rows,
+            "a tree has no training set");
     validate_tree(model, width, *member.tree);
     validate_members(*member.tree, *model.training_sets[member.training_set], outputs);
   }

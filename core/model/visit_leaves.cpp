@@ -29,8 +29,9 @@ void visit_by_row(std::span<const Member> members, const RowBlock& block,
 
 }  // namespace
 
-void visit_block(const Model& model, std::span<const Member> members, const RowBlock& block, size_t first,
-                 const RowMasks& skipped, const Job& job, const std::function<void(const Arrivals&)>& visit) {
+void visit_block(const Model& model, std::span<const Member> members, const RowBlock& block,
+                 size_t first, const RowMasks& skipped, const Job& job,
+                 const std::function<void(const Arrivals&)>& visit) {
   WalkRows* const walk = row_walker(!model.schema.categories.empty(), block.is_float);
   std::array<uint32_t, kMostWalks + kWalkPadding> chosen;
   std::array<uint32_t, kMostWalks + kWalkPadding> ends;
@@ -45,7 +46,11 @@ void visit_block(const Model& model, std::span<const Member> members, const RowB
         count += mask == nullptr ? 1 : (~mask[(first + row) / 64] >> ((first + row) % 64)) & 1;
       }
       walk(tree, block, count, chosen.data(), ends.data());
-      visit({.member = member, .tree = tree, .first = first, .rows = {chosen.data(), count}, .ends = ends.data()});
+      visit({.member = member,
+             .tree = tree,
+             .first = first,
+             .rows = {chosen.data(), count},
+             .ends = ends.data()});
     }
   }
 }

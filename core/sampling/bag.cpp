@@ -18,7 +18,8 @@ Bagger::Bagger(const BagPlan& plan) : plan_(plan), units_(plan.units()) {
   std::vector<uint32_t> under;
   std::vector<uint32_t> over;
   for (uint32_t row = 0; row < units_; ++row) {
-    slots_.push_back({plan.chances[row] / *likeliest * static_cast<double>(units_) / sum, fallback});
+    slots_.push_back(
+        {plan.chances[row] / *likeliest * static_cast<double>(units_) / sum, fallback});
     (slots_.back().own < 1 ? under : over).push_back(row);
   }
   while (!under.empty() && !over.empty()) {
@@ -47,16 +48,19 @@ void Bagger::draw(RandomKey tree, std::vector<uint32_t>& counts, const Job& job)
   const std::vector<uint32_t> by_group = std::exchange(counts, plan_.groups);
   uint64_t rows = 0;
   for (uint32_t& count : counts) rows += count = by_group[count];
-  if (rows > kMostDraws) refuse("the groups that a tree drew hold ", rows, " rows; the limit is ", kMostDraws);
+  if (rows > kMostDraws)
+    refuse("the groups that a tree drew hold ", rows, " rows; the limit is ", kMostDraws);
 }
 
-void Bagger::draw_with_replacement(RandomKey key, std::vector<uint32_t>& counts, const Job& job) const {
+void Bagger::draw_with_replacement(RandomKey key, std::vector<uint32_t>& counts,
+                                   const Job& job) const {
   constexpr uint64_t kStretch = 1 << 20;  // between looks at the job
   for (uint64_t first = 0; first < plan_.draws; first += kStretch) {
     job.throw_if_cancelled();
     for (uint64_t draw = first, end = std::min(plan_.draws, first + kStretch); draw < end; ++draw) {
       uint64_t unit = key.below(units_, 2 * draw);
-      if (!slots_.empty() && key.unit((2 * draw) + 1) >= slots_[unit].own) unit = slots_[unit].alias;
+      if (!slots_.empty() && key.unit((2 * draw) + 1) >= slots_[unit].own)
+        unit = slots_[unit].alias;
       ++counts[unit];
     }
   }
@@ -73,7 +77,8 @@ void Bagger::draw_without_replacement(RandomKey key, std::vector<uint32_t>& coun
       arrivals.emplace_back(-logarithm(1 - key.unit(unit)) / plan_.chances[unit], unit);
     }
   }
-  const auto end = arrivals.begin() + static_cast<ptrdiff_t>(std::min<size_t>(plan_.draws, arrivals.size()));
+  const auto end =
+      arrivals.begin() + static_cast<ptrdiff_t>(std::min<size_t>(plan_.draws, arrivals.size()));
   std::nth_element(arrivals.begin(), end, arrivals.end());
   for (auto arrival = arrivals.begin(); arrival != end; ++arrival) counts[arrival->second] = 1;
 }

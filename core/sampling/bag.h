@@ -15,13 +15,15 @@ inline constexpr uint64_t kMostDraws = INT32_MAX;
 
 struct BagPlan {
   uint64_t rows = 0;
-  uint64_t draws = 0;           // 0 takes every row once
-  uint8_t replace = 1;          // whether a unit may be drawn again
+  uint64_t draws = 0;            // 0 takes every row once
+  uint8_t replace = 1;           // whether a unit may be drawn again
   std::vector<uint32_t> groups;  // each row's, if the units drawn are groups and not rows
-  std::vector<double> chances;  // relative, for each unit; none if all are equal
+  std::vector<double> chances;   // relative, for each unit; none if all are equal
   std::vector<uint32_t> chosen;  // by the user's sampler, in place of all the above; ascending
 
-  size_t units() const { return groups.empty() ? rows : *std::ranges::max_element(groups) + size_t{1}; }
+  size_t units() const {
+    return groups.empty() ? rows : *std::ranges::max_element(groups) + size_t{1};
+  }
   bool operator==(const BagPlan&) const = default;
 };
 

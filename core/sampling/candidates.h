@@ -34,7 +34,11 @@ class CandidateDrawer {
  public:
   // With `both_sides`, a predictor with missing rows is listed once for each side.
   CandidateDrawer(const Frame& frame, const DrawOptions& options, bool both_sides)
-      : frame_(frame), options_(options), states_(FeatureOrder::positions(frame.columns()) + 1, kConstant), numeric_(2 * options.most), categorical_(options.most) {
+      : frame_(frame),
+        options_(options),
+        states_(FeatureOrder::positions(frame.columns()) + 1, kConstant),
+        numeric_(2 * options.most),
+        categorical_(options.most) {
     for (size_t feature = 0; feature < frame.columns(); ++feature) {
       const FrameColumn& column = frame.column(feature);
       if (column.top_rank() == 0) continue;

@@ -60,7 +60,8 @@ class FeatureOrder {
     Inverse result{.order = *this, .factors = factors_};
     for (size_t round = 0; round < kRounds; ++round) {
       // Newton's method: an odd number is its own inverse to 3 bits, and each step doubles them.
-      for (int step = 0; step < 4; ++step) result.factors[round] *= 2 - (factors_[round] * result.factors[round]);
+      for (int step = 0; step < 4; ++step)
+        result.factors[round] *= 2 - (factors_[round] * result.factors[round]);
     }
     return result;
   }

@@ -19,7 +19,11 @@ class FeatureStream {
   using Batch = std::array<uint32_t, kBatch>;
 
   WEALD_INLINE FeatureStream(RandomKey node, uint32_t features, const DrawOptions& options)
-      : options_(&options), node_(node), features_(features), positions_(FeatureOrder::positions(features)), order_(node, positions_) {}
+      : options_(&options),
+        node_(node),
+        features_(features),
+        positions_(FeatureOrder::positions(features)),
+        order_(node, positions_) {}
 
   const FeatureOrder& order() const { return order_; }
 
@@ -27,8 +31,10 @@ class FeatureStream {
   WEALD_INLINE bool next(Batch& batch) {
     if (position_ == positions_) return false;
     WEALD_UNROLL
-    for (uint32_t i = 0; i < kBatch; i += kWords) store(&batch[i], order_.at(lane_numbers<Words>() + (position_ + i)));
-    if (!options_->is_plain()) [[unlikely]] adjust(batch);
+    for (uint32_t i = 0; i < kBatch; i += kWords)
+      store(&batch[i], order_.at(lane_numbers<Words>() + (position_ + i)));
+    if (!options_->is_plain()) [[unlikely]]
+      adjust(batch);
     position_ += kBatch;
     return true;
   }
@@ -38,11 +44,13 @@ class FeatureStream {
     const RandomKey key = node_.derive(Purpose::kFeatureChance);
     if (options_->weights.empty()) {
       for (uint32_t& feature : batch) {
-        if (feature < features_ && key.unit(feature) >= options_->chances[feature]) feature = features_;
+        if (feature < features_ && key.unit(feature) >= options_->chances[feature])
+          feature = features_;
       }
       return;
     }
-    if (position_ == raced_.size()) race(key, std::max<size_t>(2 * options_->most, 2 * raced_.size()));
+    if (position_ == raced_.size())
+      race(key, std::max<size_t>(2 * options_->most, 2 * raced_.size()));
     std::copy_n(&raced_[position_], kBatch, batch.begin());
   }
 
@@ -56,7 +64,8 @@ class FeatureStream {
       if (weight > 0) arrivals.emplace_back(-logarithm(1 - key.unit(feature)) / weight, feature);
     }
     raced_.assign((count + kBatch - 1) / kBatch * kBatch, features_);
-    const auto end = arrivals.begin() + static_cast<ptrdiff_t>(std::min(raced_.size(), arrivals.size()));
+    const auto end =
+        arrivals.begin() + static_cast<ptrdiff_t>(std::min(raced_.size(), arrivals.size()));
     std::nth_element(arrivals.begin(), end, arrivals.end());
     std::sort(arrivals.begin(), end);
     for (ptrdiff_t i = 0; i < end - arrivals.begin(); ++i) raced_[i] = arrivals[i].second;

@@ -136,7 +136,8 @@ class BucketSearch {
         ++scratch_.row_counts[(strips[lane].buckets[i] * kLanes) + lane];
     }
 
-    const Reals directions = lane_directions(cells_, strips.size(), [&](size_t lane) { return strips[lane].candidate.feature; });
+    const Reals directions = lane_directions(
+        cells_, strips.size(), [&](size_t lane) { return strips[lane].candidate.feature; });
     const LaneBest found = exact ? scan<false>(histogram, plane_size, buckets, before, directions)
                                  : scan<true>(histogram, plane_size, buckets, before, directions);
     for (uint32_t bits = found.leaders(context_.best, strips.size()); bits != 0; bits &= bits - 1) {
@@ -177,7 +178,8 @@ class BucketSearch {
   }
 
   template <bool kBounds>
-  [[gnu::noinline]] LaneBest scan(Entry* histogram, size_t plane_size, size_t buckets, size_t before, Reals directions) {
+  [[gnu::noinline]] LaneBest scan(Entry* histogram, size_t plane_size, size_t buckets,
+                                  size_t before, Reals directions) {
     const Sums sums = sums_;
     const Criterion<kOne> criterion(cells_);
     const typename BoundOf<Criterion<kOne>>::Type bound(cells_);

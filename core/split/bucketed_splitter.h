@@ -11,9 +11,13 @@ WEALD_KERNELS_BEGIN
 class BucketedSplitter final : public Splitter {
  public:
   BucketedSplitter(const SplitInputs& inputs, const Job& job)
-      : frame_(inputs.frame), job_(job), random_cuts_(inputs.options.random_cuts), rules_(inputs),
+      : frame_(inputs.frame),
+        job_(job),
+        random_cuts_(inputs.options.random_cuts),
+        rules_(inputs),
         rounder_(inputs.target, inputs.options.criterion.needs_counts),
-        drawer_(frame_, inputs.options.draw, !random_cuts_), scratch_(frame_, inputs.options.category_smoothing) {}
+        drawer_(frame_, inputs.options.draw, !random_cuts_),
+        scratch_(frame_, inputs.options.category_smoothing) {}
 
   TreeScale begin_tree(NodeRows root, double typical_weight) override {
     const TreeScale scale = rules_.begin_tree(root, typical_weight, rounder_, cells_);
@@ -27,17 +31,26 @@ class BucketedSplitter final : public Splitter {
     const Candidates candidates = drawer_.draw(node.key, node.rows, rules_.candidates_wanted(node));
     node.knowledge = drawer_.knowledge();
 
-    SearchContext context{.frame = frame_, .job = job_, .cells = cells_, .node = node.rows, .key = node.key, .random_cuts = random_cuts_, .best = {}};
+    SearchContext context{.frame = frame_,
+                          .job = job_,
+                          .cells = cells_,
+                          .node = node.rows,
+                          .key = node.key,
+                          .random_cuts = random_cuts_,
+                          .best = {}};
     rules_.criterion().search(context, candidates, scratch_);
     const double gain = rules_.judge(node, cells_, context.best);
     if (gain < 0) return 0;
-    split = partitioner_.mark(context, node.rows.ranks(frame_, context.best.candidate.feature), scratch_.tables.levels(), levels);
+    split = partitioner_.mark(context, node.rows.ranks(frame_, context.best.candidate.feature),
+                              scratch_.tables.levels(), levels);
     split.gain = gain;
     return partitioner_.left_rows();
   }
 
   const uint8_t* marks() const override { return partitioner_.marks(); }
-  void divide(NodeRows node, bool left_stays, NodeRows moved) override { partitioner_.divide(node, left_stays, moved); }
+  void divide(NodeRows node, bool left_stays, NodeRows moved) override {
+    partitioner_.divide(node, left_stays, moved);
+  }
 
  private:
   const Frame& frame_;

@@ -122,24 +122,28 @@ WEALD_INLINE V size_margin(const NodeCells& cells, V left_weight, V left_rows) {
 // Negative if the children's values run against `direction` or leave the bounds.
 template <class V>
 WEALD_INLINE V monotone_margin(Bounds bounds, V left, V right, V direction) {
-  return smaller(direction * (right - left), smaller(smaller(left, right) - bounds.lower, bounds.upper - larger(left, right)));
+  return smaller(direction * (right - left),
+                 smaller(smaller(left, right) - bounds.lower, bounds.upper - larger(left, right)));
 }
 
 // The lanes whose cut breaks a limit or a constraint.
 template <bool kOne>
-WEALD_INLINE Longs barred(const NodeCells& cells, const Edge<Reals, kOne>& edge, Reals rows, Reals direction) {
+WEALD_INLINE Longs barred(const NodeCells& cells, const Edge<Reals, kOne>& edge, Reals rows,
+                          Reals direction) {
   const Longs small = size_margin(cells, edge.weight, rows) < 0;
   if (cells.directions == nullptr) return small;
   const Reals sum = edge.sums[cells.channels - 1];
   const Reals right = (cells.totals[cells.channels - 1] - sum) / (cells.weight - edge.weight);
-  return small | ((direction != 0) & (monotone_margin(cells.scaled_bounds, sum / edge.weight, right, direction) < 0));
+  return small | ((direction != 0) &
+                  (monotone_margin(cells.scaled_bounds, sum / edge.weight, right, direction) < 0));
 }
 
 // Each lane's direction. `feature` is asked about the first `lanes` only.
 template <class Feature>
 WEALD_INLINE Reals lane_directions(const NodeCells& cells, size_t lanes, const Feature& feature) {
   if (cells.directions == nullptr) return Reals{};
-  return gather<Reals>([&](size_t lane) { return lane < lanes ? cells.direction(feature(lane)) : 0.0; });
+  return gather<Reals>(
+      [&](size_t lane) { return lane < lanes ? cells.direction(feature(lane)) : 0.0; });
 }
 
 // The best gain in each lane, and the first step that reached it.

@@ -22,7 +22,8 @@ WEALD_KERNELS_BEGIN
 inline std::unique_ptr<Splitter> make_splitter(const SplitInputs& inputs, const Job& job) {
   return std::make_unique<BucketedSplitter>(inputs, job);
 }
-inline std::unique_ptr<Proposer> make_restaged_proposer(const SplitInputs& inputs, const RunColumns& runs, Job& job) {
+inline std::unique_ptr<Proposer> make_restaged_proposer(const SplitInputs& inputs,
+                                                        const RunColumns& runs, Job& job) {
   return std::make_unique<RestagedProposer>(inputs, runs, job);
 }
 inline constexpr SplitKernels kSplitKernels{make_splitter, make_restaged_proposer};

@@ -43,7 +43,8 @@ class LevelMeans {
 
   // `root` and `cells` must stay as they are while the tree grows. `row_weight` is what one row
   // typically weighs, before rounding.
-  void begin_tree(NodeRows root, const NodeCells& cells, double row_weight, const RunColumns* runs) {
+  void begin_tree(NodeRows root, const NodeCells& cells, double row_weight,
+                  const RunColumns* runs) {
     runs_ = runs;
     root_items_.clear();
     root_ = root;
@@ -144,7 +145,8 @@ class LevelMeans {
   }
 
   void find_priors(size_t feature, size_t levels) {
-    if (runs_ == nullptr && root_cells_->one_channel() && levels <= kFewLevels) return find_few_priors(feature);
+    if (runs_ == nullptr && root_cells_->one_channel() && levels <= kFewLevels)
+      return find_few_priors(feature);
     std::vector<double>& priors = add_priors(feature);
     if (runs_ == nullptr) {
       table_.fill(frame_, feature, root_, *root_cells_);

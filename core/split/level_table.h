@@ -25,7 +25,8 @@ class LevelTable {
   size_t implicit() const { return implicit_; }
   template <class Visit>
   WEALD_INLINE void for_each_item(size_t position, const Visit& visit) const {
-    for (size_t i = ends_[position]; i-- > 0 && list_.entries[i].rank == levels_[position];) visit(list_.item(list_.entries[i]));
+    for (size_t i = ends_[position]; i-- > 0 && list_.entries[i].rank == levels_[position];)
+      visit(list_.item(list_.entries[i]));
   }
 
   // Levels come in ascending order.
@@ -52,7 +53,8 @@ class LevelTable {
       levels[at] = entry.rank;
       ends[at] = i + 1;
       const size_t item = list.item(entry);
-      const double weight = cells.classes ? static_cast<double>(cells.weights[item]) : cells.pairs[item].weight;
+      const double weight =
+          cells.classes ? static_cast<double>(cells.weights[item]) : cells.pairs[item].weight;
       if (cells.least_rows > 1) ++table[at];
       table[(kBeforeWeight * stride) + at] += weight;
       rest_weight -= weight;
@@ -66,7 +68,8 @@ class LevelTable {
     size_ = runs;
     implicit_ = kNone;
     if (implicit != kNoRank) {
-      rest[kBeforeRows] = static_cast<double>(static_cast<int64_t>(cells.size - list.entries.size()));
+      rest[kBeforeRows] =
+          static_cast<double>(static_cast<int64_t>(cells.size - list.entries.size()));
       rest[kBeforeWeight] = rest_weight;
       for (size_t field = 0; field < fields; ++field) table[(field * stride) + below] = rest[field];
       levels[implicit_ = below] = implicit;

@@ -65,7 +65,9 @@ struct NodeCells {
 
   std::shared_ptr<void> extra;  // whatever the criterion prepares
 
-  std::span<const Cell> output(size_t index) const { return {pairs.data() + (index * stride), size}; }
+  std::span<const Cell> output(size_t index) const {
+    return {pairs.data() + (index * stride), size};
+  }
   double direction(size_t feature) const { return directions != nullptr ? directions[feature] : 0; }
   bool limited() const { return least_weight > 1 || least_rows > 1 || directions != nullptr; }
   // Whether the last channel says all: one response, or two classes.

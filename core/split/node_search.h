@@ -38,12 +38,16 @@ class NodeSearch {
     });
   }
 
-  static void search_list(SearchContext& context, Candidate candidate, const RankList& list, SearchScratch& scratch) {
-    with_sums(context.cells, [&]<class Sums>() { scratch.tables.search_list<Criterion, Sums::kOne>(context, candidate, list); });
+  static void search_list(SearchContext& context, Candidate candidate, const RankList& list,
+                          SearchScratch& scratch) {
+    with_sums(context.cells, [&]<class Sums>() {
+      scratch.tables.search_list<Criterion, Sums::kOne>(context, candidate, list);
+    });
   }
 
   static double decrease(const NodeCells& cells, double gain) {
-    return with_sums(cells, [&]<class Sums>() { return Criterion<Sums::kOne>(cells).decrease(gain); });
+    return with_sums(cells,
+                     [&]<class Sums>() { return Criterion<Sums::kOne>(cells).decrease(gain); });
   }
   static double impurity(const NodeCells& cells) { return Criterion<false>(cells).impurity(); }
 
@@ -55,24 +59,30 @@ class NodeSearch {
       if constexpr (Traits::kTwoClassesAreOneChannel) {
         if (cells.classes && cells.one_channel()) return use.template operator()<ClassSums<true>>();
       }
-      if (cells.classes || Traits::kRegressionNames.empty()) return use.template operator()<ClassSums<false>>();
+      if (cells.classes || Traits::kRegressionNames.empty())
+        return use.template operator()<ClassSums<false>>();
     }
     if constexpr (Traits::kRegressionNames.empty()) {
       __builtin_unreachable();
     } else {
-      return cells.one_channel() ? use.template operator()<ResponseSums<true>>() : use.template operator()<ResponseSums<false>>();
+      return cells.one_channel() ? use.template operator()<ResponseSums<true>>()
+                                 : use.template operator()<ResponseSums<false>>();
     }
   }
 
   template <class Sums>
-  static void search_numeric(SearchContext& context, std::span<const Candidate> candidates, SearchScratch& scratch) {
+  static void search_numeric(SearchContext& context, std::span<const Candidate> candidates,
+                             SearchScratch& scratch) {
     const NodeCells& cells = context.cells;
-    if (context.random_cuts) return search_random_cuts<Criterion, Sums>(context, candidates, scratch.buckets);
+    if (context.random_cuts)
+      return search_random_cuts<Criterion, Sums>(context, candidates, scratch.buckets);
     // A sort costs the same however few of its lanes are in use.
-    if (cells.size > std::min(kSortRows, 64 * candidates.size()) || context.frame.top_rank() >= kSortKeys) {
+    if (cells.size > std::min(kSortRows, 64 * candidates.size()) ||
+        context.frame.top_rank() >= kSortKeys) {
       return BucketSearch<Criterion, Sums>(context, scratch.buckets).search(candidates);
     }
-    if constexpr (std::is_same_v<Sums, ClassSums<false>> && requires { typename Criterion<false>::Tally; }) {
+    if constexpr (std::is_same_v<Sums, ClassSums<false>> &&
+                  requires { typename Criterion<false>::Tally; }) {
       if (cells.outputs == 1 && cells.weight < kTallyWeight && cells.directions == nullptr) {
         return search_sorted<TallySweeper<Criterion>>(context, candidates, scratch.sorted);
       }
@@ -82,7 +92,8 @@ class NodeSearch {
   }
 
   template <bool kOne>
-  static void sort_and_search(SearchContext& context, std::span<const Candidate> candidates, SearchScratch& scratch) {
+  static void sort_and_search(SearchContext& context, std::span<const Candidate> candidates,
+                              SearchScratch& scratch) {
     const NodeRows node = context.node;
     for (const Candidate candidate : candidates) {
       if (candidate.missing_left()) continue;  // a list is searched both ways
@@ -112,8 +123,11 @@ void add_entries(bool classifies, std::vector<CriterionEntry>& entries) {
   using Traits = Criterion<false>;
   using Search = NodeSearch<Criterion>;
   using Names = std::span<const char* const>;
-  for (const char* name : classifies ? Names(Traits::kClassificationNames) : Names(Traits::kRegressionNames)) {
-    entries.push_back({.traits = {.name = name, .median_leaves = Traits::kMedianLeaves, .needs_counts = Traits::kNeedsCounts},
+  for (const char* name :
+       classifies ? Names(Traits::kClassificationNames) : Names(Traits::kRegressionNames)) {
+    entries.push_back({.traits = {.name = name,
+                                  .median_leaves = Traits::kMedianLeaves,
+                                  .needs_counts = Traits::kNeedsCounts},
                        .response_power = classifies ? 0 : Traits::kResponsePower,
                        .prepare = Traits::prepare,
                        .search = Search::search,

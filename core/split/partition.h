@@ -20,9 +20,11 @@ class Partitioner {
   // `ranks` is the winner's RankView or RankList. If it is categorical, the first best.cut of
   // `levels` go left, and those that do not stand for "missing" are appended to `kept`.
   template <class Ranks>
-  WEALD_INLINE RankSplit mark(const SearchContext& context, const Ranks& ranks, std::span<const uint32_t> levels, std::vector<uint32_t>& kept) {
+  WEALD_INLINE RankSplit mark(const SearchContext& context, const Ranks& ranks,
+                              std::span<const uint32_t> levels, std::vector<uint32_t>& kept) {
     const FrameColumn& column = context.frame.column(context.best.candidate.feature);
-    RankSplit split = column.categorical ? mark_categorical(context, column, ranks, levels, kept) : mark_numeric(context, column, ranks);
+    RankSplit split = column.categorical ? mark_categorical(context, column, ranks, levels, kept)
+                                         : mark_numeric(context, column, ranks);
     split.feature = context.best.candidate.feature;
     split.drawn = context.best.drawn;
     return split;
@@ -50,7 +52,8 @@ class Partitioner {
   static constexpr uint32_t kAllLanes = (1U << kWords) - 1;
 
   template <class Ranks>
-  RankSplit mark_numeric(const SearchContext& context, const FrameColumn& column, const Ranks& ranks) {
+  RankSplit mark_numeric(const SearchContext& context, const FrameColumn& column,
+                         const Ranks& ranks) {
     const BestCut& best = context.best;
     const uint32_t bump = key_bump(column, best.candidate);
     // Missing against present is always stored with the missing rows on the right.
@@ -71,11 +74,15 @@ class Partitioner {
       return low | (absent & absent_left);
     });
     const Side side = missing_left ? Side::kLeft : Side::kRight;
-    return {.left = largest(lower), .right = smallest(upper), .missing = mask_bits(any_absent) == 0 ? Side::kUnseen : side};
+    return {.left = largest(lower),
+            .right = smallest(upper),
+            .missing = mask_bits(any_absent) == 0 ? Side::kUnseen : side};
   }
 
   template <class Ranks>
-  RankSplit mark_categorical(const SearchContext& context, const FrameColumn& column, const Ranks& ranks, std::span<const uint32_t> levels, std::vector<uint32_t>& kept) {
+  RankSplit mark_categorical(const SearchContext& context, const FrameColumn& column,
+                             const Ranks& ranks, std::span<const uint32_t> levels,
+                             std::vector<uint32_t>& kept) {
     const uint32_t cut = context.best.cut;
     RankSplit split{.left = cut, .right = static_cast<uint32_t>(levels.size()) - cut};
     int32_t* goes_left = goes_left_.reserve_zeroed(column.top_rank() + 1);
@@ -94,7 +101,9 @@ class Partitioner {
     return split;
   }
 
-  WEALD_INLINE static Ints inside(size_t i, size_t size) { return lane_numbers<Ints>() < static_cast<int32_t>(size - i); }
+  WEALD_INLINE static Ints inside(size_t i, size_t size) {
+    return lane_numbers<Ints>() < static_cast<int32_t>(size - i);
+  }
 
   // goes_left(rank_in, inside) judges a vector of rows; rank_in maps a lane to its rank.
   template <class GoesLeft>
@@ -102,7 +111,8 @@ class Partitioner {
     uint8_t* __restrict marks = marks_.reserve((node.size / 8) + 1);
     size_t count = 0;
     for (size_t i = 0; i < node.size; i += kWords) {
-      const uint32_t bits = mask_bits(goes_left([&](size_t lane) { return ranks[node.rows[i + lane]]; }, inside(i, node.size)));
+      const uint32_t bits = mask_bits(
+          goes_left([&](size_t lane) { return ranks[node.rows[i + lane]]; }, inside(i, node.size)));
       marks[i / 8] = static_cast<uint8_t>(i % 8 == 0 ? bits : marks[i / 8] | (bits << (i % 8)));
       count += std::popcount(bits);
     }
@@ -113,14 +123,20 @@ class Partitioner {
   template <class GoesLeft>
   WEALD_INLINE void mark_rows(NodeRows node, const RankList& list, const GoesLeft& goes_left) {
     const size_t size = list.entries.size();
-    const uint32_t start = size < node.size ? mask_bits(goes_left([&](size_t /*lane*/) { return list.implicit; }, ~Ints{})) : 0;
+    const uint32_t start =
+        size < node.size
+            ? mask_bits(goes_left([&](size_t /*lane*/) { return list.implicit; }, ~Ints{}))
+            : 0;
     uint8_t* __restrict marks = marks_.reserve((node.size / 8) + 1);
     std::memset(marks, start != 0 ? 0xff : 0, (node.size / 8) + 1);
     size_t crossed = 0;
     for (size_t i = 0; i < size; i += kWords) {
-      const auto rank_in = [&](size_t lane) { return list.entries[std::min(i + lane, size - 1)].rank; };
+      const auto rank_in = [&](size_t lane) {
+        return list.entries[std::min(i + lane, size - 1)].rank;
+      };
       const Ints in = inside(i, size);
-      for (uint32_t bits = (mask_bits(goes_left(rank_in, in)) ^ start) & mask_bits(in); bits != 0; bits &= bits - 1, ++crossed) {
+      for (uint32_t bits = (mask_bits(goes_left(rank_in, in)) ^ start) & mask_bits(in); bits != 0;
+           bits &= bits - 1, ++crossed) {
         const size_t item = list.item(list.entries[i + std::countr_zero(bits)]);
         marks[item / 8] ^= 1U << (item % 8);
       }

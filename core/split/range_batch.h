@@ -64,7 +64,8 @@ class RangeBatch {
     edge.weight = before(kBeforeWeight);
     for (size_t c = 0; c < channels; ++c) edge.sums[c] = before(kBeforeSums + c);
     const Reals rows = before(kBeforeRows) + 1;
-    const Reals directions = lane_directions(cells, count_ - first, [&](size_t lane) { return lanes_[first + lane].candidate.feature; });
+    const Reals directions = lane_directions(
+        cells, count_ - first, [&](size_t lane) { return lanes_[first + lane].candidate.feature; });
     const bool limited = cells.limited();
     return sweep(scratch_.words.data() + first, longest_, [&](const uint32_t* row, Reals step) {
       sums.add_rows([&](size_t lane) { return items_[first + lane][position_in(row + lane)]; },

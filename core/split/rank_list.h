@@ -14,9 +14,12 @@ struct RankList {
   const uint32_t* positions = nullptr;
   uint32_t origin = 0;
 
-  size_t item(const RankEntry& entry) const { return positions != nullptr ? positions[entry.index] - origin : entry.index; }
+  size_t item(const RankEntry& entry) const {
+    return positions != nullptr ? positions[entry.index] - origin : entry.index;
+  }
   bool varies(size_t node_rows) const {
-    return !entries.empty() && (entries.size() < node_rows || entries.front().rank != entries.back().rank);
+    return !entries.empty() &&
+           (entries.size() < node_rows || entries.front().rank != entries.back().rank);
   }
 };
 

@@ -18,8 +18,14 @@ WEALD_KERNELS_BEGIN
 class RestagedProposer final : public Proposer {
  public:
   RestagedProposer(const SplitInputs& inputs, const RunColumns& runs, Job& job)
-      : inputs_(inputs), runs_(runs), job_(job), rules_(inputs), staged_(inputs.frame, runs), cells_(kMostNodes) {
-    for (size_t i = 0; i < job.workers(inputs.frame.columns() * kMostNodes); ++i) workers_.emplace_back(inputs);
+      : inputs_(inputs),
+        runs_(runs),
+        job_(job),
+        rules_(inputs),
+        staged_(inputs.frame, runs),
+        cells_(kMostNodes) {
+    for (size_t i = 0; i < job.workers(inputs.frame.columns() * kMostNodes); ++i)
+      workers_.emplace_back(inputs);
   }
 
   TreeScale begin_tree(NodeRows root, double typical_weight) override {
@@ -34,8 +40,10 @@ class RestagedProposer final : public Proposer {
   void propose(std::span<OpenNode> nodes, std::span<Proposal> proposals) override {
     for (size_t first = 0; first < nodes.size(); first += kMostNodes) {
       const size_t count = std::min(kMostNodes, nodes.size() - first);
-      const size_t rows = start_searches(nodes.subspan(first, count), proposals.subspan(first, count));
-      job_.parallel_for(count, rows * kRowCost, [&](size_t i, size_t worker) { prepare(searches_[i], workers_[worker]); });
+      const size_t rows =
+          start_searches(nodes.subspan(first, count), proposals.subspan(first, count));
+      job_.parallel_for(count, rows * kRowCost,
+                        [&](size_t i, size_t worker) { prepare(searches_[i], workers_[worker]); });
       while (ask_round()) answer_round();
       job_.parallel_for(count, rows, [&](size_t i, size_t worker) {
         if (searches_[i].stream) conclude(searches_[i], workers_[worker]);
@@ -48,9 +56,12 @@ class RestagedProposer final : public Proposer {
   static constexpr size_t kMostAsks = 1024;   // by one node in one round
   static constexpr size_t kRowCost = 16;      // roughly, in list entries
 
+  static constexpr size_t kAhead = 4;  // asks to prefetch
+
   struct Worker {
     explicit Worker(const SplitInputs& inputs)
-        : rounder(inputs.target, inputs.options.criterion.needs_counts), scratch(inputs.frame, inputs.options.category_smoothing) {}
+        : rounder(inputs.target, inputs.options.criterion.needs_counts),
+          scratch(inputs.frame, inputs.options.category_smoothing) {}
 
     Rounder rounder;
     SearchScratch scratch;
@@ -77,7 +88,7 @@ class RestagedProposer final : public Proposer {
     uint32_t feature;
     uint32_t search;
     uint32_t place;
-    bool varies = false;
+    RankList list = {};
     BestCut best = {};
   };
 
@@ -97,17 +108,26 @@ class RestagedProposer final : public Proposer {
   }
 
   SearchContext context_of(const Search& search) const {
-    return {.frame = inputs_.frame, .job = job_, .cells = *search.cells, .node = search.node->rows, .key = search.node->key,
-            .random_cuts = inputs_.options.random_cuts, .best = {}};
+    return {.frame = inputs_.frame,
+            .job = job_,
+            .cells = *search.cells,
+            .node = search.node->rows,
+            .key = search.node->key,
+            .random_cuts = inputs_.options.random_cuts,
+            .best = {}};
   }
 
   // Compares rough costs, in cycles. Either way finds the same split.
   bool lists_by_row(size_t rows, size_t wanted) const {
     if (!runs_.has_rows() || !inputs_.options.draw.is_plain()) return false;
     const auto columns = static_cast<double>(inputs_.frame.columns());
-    const double held = static_cast<double>(runs_.entries() * rows) / static_cast<double>(inputs_.frame.rows());
-    const double share = std::min(1.0, static_cast<double>(wanted) * (held + columns) / (held * columns + 1));
-    return held < 0x1p30 && held * (3 + (40 * share)) < columns * share * (300 + (static_cast<double>(runs_.entries()) / columns));
+    const double held =
+        static_cast<double>(runs_.entries() * rows) / static_cast<double>(inputs_.frame.rows());
+    const double share =
+        std::min(1.0, static_cast<double>(wanted) * (held + columns) / (held * columns + 1));
+    return held < 0x1p30 &&
+           held * (3 + (40 * share)) <
+               columns * share * (300 + (static_cast<double>(runs_.entries()) / columns));
   }
 
   void prepare(Search& search, Worker& worker) {
@@ -115,17 +135,21 @@ class RestagedProposer final : public Proposer {
     search.proposal->left_rows = 0;
     if (!rules_.prepare(node, worker.rounder, *search.cells)) return;
     const size_t wanted = rules_.candidates_wanted(node);
-    FeatureStream stream(node.key, static_cast<uint32_t>(inputs_.frame.columns()), inputs_.options.draw);
+    FeatureStream stream(node.key, static_cast<uint32_t>(inputs_.frame.columns()),
+                         inputs_.options.draw);
     if (!lists_by_row(node.rows.size, wanted)) {
       search.stream = std::move(stream);
       search.wanted = wanted;
       return;
     }
     SearchContext context = context_of(search);
-    worker.lister.for_each(runs_, node.rows, stream.order(), wanted, [&](uint32_t feature, uint32_t place, const RankList& list) {
-      rules_.criterion().search_list(context, {feature, 2 * place}, list, worker.scratch);
-      if (context.best.gain != kNoGain && context.best.candidate.feature == feature) search.winner = list;
-    });
+    worker.lister.for_each(
+        inputs_.frame, runs_, node.rows, stream.order(), wanted,
+        [&](uint32_t feature, uint32_t place, const RankList& list) {
+          rules_.criterion().search_list(context, {feature, 2 * place}, list, worker.scratch);
+          if (context.best.gain != kNoGain && context.best.candidate.feature == feature)
+            search.winner = list;
+        });
     search.best = context.best;
     conclude(search, worker);
   }
@@ -138,7 +162,7 @@ class RestagedProposer final : public Proposer {
       for (size_t asked = 0; search.stream && asked < std::min(search.wanted, kMostAsks);) {
         if (search.drawn % FeatureStream::kBatch == 0 && !search.stream->next(search.batch)) break;
         const uint32_t feature = search.batch[search.drawn++ % FeatureStream::kBatch];
-        if (feature >= inputs_.frame.columns() || runs_.columns[feature].size == 0) continue;
+        if (feature >= inputs_.frame.columns()) continue;
         asks_.push_back({.feature = feature, .search = i, .place = search.drawn});
         ++asked;
       }
@@ -151,34 +175,48 @@ class RestagedProposer final : public Proposer {
     size_t work = 0;
     for (size_t i = 0; i < asks_.size(); ++i) {
       by_feature_[i] = (uint64_t{asks_[i].feature} << 32) | i;
-      work += kRowCost + std::min<size_t>(searches_[asks_[i].search].node->rows.size, runs_.columns[asks_[i].feature].size);
+      work += kRowCost + std::min<size_t>(searches_[asks_[i].search].node->rows.size,
+                                          runs_.columns[asks_[i].feature].size);
     }
     std::ranges::sort(by_feature_);
-    const auto ask_at = [&](size_t i) -> Ask& { return asks_[static_cast<uint32_t>(by_feature_[i])]; };
+    const auto ask_at = [&](size_t i) -> Ask& {
+      return asks_[static_cast<uint32_t>(by_feature_[i])];
+    };
     job_.parallel_for(asks_.size(), work, [&](size_t first, size_t worker) {
+      if (first + (2 * kAhead) < asks_.size())
+        staged_.prefetch(by_feature_[first + (2 * kAhead)] >> 32,
+                         by_feature_[first + kAhead] >> 32);
       const uint32_t feature = ask_at(first).feature;
       if (first > 0 && ask_at(first - 1).feature == feature) return;
       std::vector<uint32_t>& positions = workers_[worker].positions;
       positions.clear();
       for (size_t i = first; i < asks_.size() && ask_at(i).feature == feature; ++i) {
         const NodeRows& rows = searches_[ask_at(i).search].node->rows;
-        if (positions.empty() || positions.back() != staged_.position_of(rows)) positions.push_back(staged_.position_of(rows));
+        if (positions.empty() || positions.back() != staged_.position_of(rows))
+          positions.push_back(staged_.position_of(rows));
         positions.push_back(positions.back() + static_cast<uint32_t>(rows.size));
       }
       staged_.restage(feature, positions, workers_[worker].spare);
+      for (size_t i = first; i < asks_.size() && ask_at(i).feature == feature; ++i) {
+        ask_at(i).list = staged_.list(feature, searches_[ask_at(i).search].node->rows);
+      }
     });
     job_.parallel_for(asks_.size(), work, [&](size_t i, size_t worker) {
       Ask& ask = asks_[i];
       SearchContext context = context_of(searches_[ask.search]);
-      const RankList list = staged_.list(ask.feature, context.node);
-      ask.varies = list.varies(context.node.size);
-      if (ask.varies) rules_.criterion().search_list(context, {ask.feature, 2 * ask.place}, list, workers_[worker].scratch);
+      if (i + kAhead < asks_.size())
+        __builtin_prefetch(&inputs_.frame.column(asks_[i + kAhead].feature).missing);
+      if (!ask.list.varies(context.node.size)) return;
+      rules_.criterion().search_list(context, {ask.feature, 2 * ask.place}, ask.list,
+                                     workers_[worker].scratch);
       ask.best = context.best;
     });
     for (const Ask& ask : asks_) {
       Search& search = searches_[ask.search];
-      search.wanted -= static_cast<size_t>(ask.varies);
-      if (ask.best.gain > search.best.gain) search.best = ask.best;
+      search.wanted -= static_cast<size_t>(ask.list.varies(search.node->rows.size));
+      if (ask.best.gain <= search.best.gain) continue;
+      search.best = ask.best;
+      search.winner = ask.list;
     }
   }
 
@@ -186,7 +224,6 @@ class RestagedProposer final : public Proposer {
     const double gain = rules_.judge(*search.node, *search.cells, search.best);
     if (gain < 0) return;
     const Candidate candidate = search.best.candidate;
-    if (search.stream) search.winner = staged_.list(candidate.feature, search.node->rows);
     SearchContext context = context_of(search);
     // The winner's levels are found again, rather than kept for every candidate.
     if (inputs_.frame.column(candidate.feature).categorical) {
@@ -195,10 +232,12 @@ class RestagedProposer final : public Proposer {
     context.best = search.best;
     Proposal& proposal = *search.proposal;
     proposal.levels.clear();
-    proposal.split = worker.partitioner.mark(context, search.winner, worker.scratch.tables.levels(), proposal.levels);
+    proposal.split = worker.partitioner.mark(context, search.winner, worker.scratch.tables.levels(),
+                                             proposal.levels);
     proposal.split.gain = gain;
     proposal.left_rows = worker.partitioner.left_rows();
-    proposal.marks.assign(worker.partitioner.marks(), worker.partitioner.marks() + ((context.node.size + 7) / 8));
+    proposal.marks.assign(worker.partitioner.marks(),
+                          worker.partitioner.marks() + ((context.node.size + 7) / 8));
   }
 
   SplitInputs inputs_;

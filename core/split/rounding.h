@@ -17,7 +17,10 @@ class Rounder {
  public:
   // With `from_zero`, responses are not shifted, and a positive one never rounds to zero.
   Rounder(const Target& target, bool from_zero)
-      : target_(target), from_zero_(from_zero), highs_(target.outputs.count), channel_of_(target.outputs.width()) {}
+      : target_(target),
+        from_zero_(from_zero),
+        highs_(target.outputs.count),
+        channel_of_(target.outputs.width()) {}
 
   // Returns false, with `cells` unfinished, if the node is pure.
   bool round(NodeRows node, NodeCells& cells) {
@@ -120,8 +123,8 @@ class Rounder {
     return true;
   }
 
-  // The scale comes from the largest total, and not the largest response, so that one outlier leaves
-  // the others their bits. A first pass on the coarser scale finds that total.
+  // The scale comes from the largest total, and not the largest response, so that one outlier
+  // leaves the others their bits. A first pass on the coarser scale finds that total.
   bool round_from_zero(NodeRows node, bool real, NodeCells& cells) {
     const double highest = *std::ranges::max_element(highs_);
     Cell* pairs = cells.pairs.reserve(cells.outputs * cells.stride);
@@ -134,7 +137,8 @@ class Rounder {
         for (size_t i = 0; i < node.size; ++i) {
           const double weight = real ? real_weights_[i] : node.counts[i];
           const double y = responses_[first + i];
-          const double whole = larger(rounded(real ? weight * scale(y) : scale(y)), y > 0 ? 1.0 : 0.0);
+          const double whole =
+              larger(rounded(real ? weight * scale(y) : scale(y)), y > 0 ? 1.0 : 0.0);
           pairs[first + i] = {weight, real ? whole : weight * whole};
           cells.totals[output] += pairs[first + i].sum;
         }

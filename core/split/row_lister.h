@@ -1,5 +1,6 @@
 // Lists a small node of sparse data from its rows. Nearly all predictors are constant there, so
-// walking the random order would be slow; instead the order is inverted for those that the rows hold.
+// walking the random order would be slow; instead the order is inverted for those that the rows
+// hold.
 #pragma once
 
 #include <algorithm>
@@ -17,15 +18,23 @@ class RowLister {
   // Calls visit(feature, place, list) for each predictor that varies in the node, in the node's
   // order, until `wanted` have been visited. The lists last until the next call.
   template <class Visit>
-  void for_each(const RunColumns& runs, NodeRows node, const FeatureOrder& order, size_t wanted, const Visit& visit) {
+  void for_each(const Frame& frame, const RunColumns& runs, NodeRows node,
+                const FeatureOrder& order, size_t wanted, const Visit& visit) {
     const size_t size = find_places(runs, node, order.inverse());
     RankEntry* entries = entries_.reserve(size);
     // Only a window of the order is sorted, sized to hold about as many predictors as are wanted.
     const uint32_t positions = FeatureOrder::positions(runs.columns.size());
     const size_t held = std::max<size_t>(1, std::min(size / 2, runs.columns.size()));
     uint64_t width = (uint64_t{positions} * std::min(wanted + 4, held) / held) + 1;
-    for (uint64_t start = 0, found = 0; start < positions && wanted > 0; start += width, width = next_width(start, found, wanted)) {
-      const std::span<const Held> window = sort_window(size, static_cast<uint32_t>(start), static_cast<uint32_t>(std::min<uint64_t>(width, positions - start)));
+    for (uint64_t start = 0, found = 0; start < positions && wanted > 0;
+         start += width, width = next_width(start, found, wanted)) {
+      const std::span<const Held> window =
+          sort_window(size, static_cast<uint32_t>(start),
+                      static_cast<uint32_t>(std::min<uint64_t>(width, positions - start)));
+      for (const Held& each : window) {
+        __builtin_prefetch(&frame.column(each.feature).missing);
+        __builtin_prefetch(&runs.columns[each.feature]);
+      }
       for (size_t first = 0, end = 0; first < window.size() && wanted > 0; first = end) {
         const auto place = static_cast<uint32_t>(window[first].key >> 32);
         RankEntry* own = entries;
@@ -61,10 +70,14 @@ class RowLister {
     rows_.resize(node.size);
     for (size_t i = 0; i < node.size; ++i) {
       const std::span<const RankEntry> row = runs.row(node.rows[i]);
+      const std::span<const RankEntry> ahead = runs.row(node.rows[std::min(i + 2, node.size - 1)]);
+      for (size_t j = 0; j < std::min<size_t>(ahead.size(), 128); j += 8)
+        __builtin_prefetch(ahead.data() + j);
       rows_[i] = row.data();
       starts_[i + 1] = starts_[i] + row.size();
       for (size_t j = 0; j < row.size(); j += kWords) {
-        const Words features = in_order(low_words(load<Reals>(row.data() + j), load<Reals>(row.data() + j + kLanes)));
+        const Words features =
+            in_order(low_words(load<Reals>(row.data() + j), load<Reals>(row.data() + j + kLanes)));
         store(places + starts_[i] + j, inverse.place_of(features));
       }
     }
@@ -81,7 +94,8 @@ class RowLister {
       count += std::popcount(bits);
     }
     // Places are spread evenly, so one counting pass leaves only short stretches to sort.
-    const int shift = std::max(0, static_cast<int>(std::bit_width(width)) - static_cast<int>(std::bit_width(count)));
+    const int shift = std::max(
+        0, static_cast<int>(std::bit_width(width)) - static_cast<int>(std::bit_width(count)));
     slots_.assign((width >> shift) + 2, 0);
     for (size_t i = 0; i < count; ++i) ++slots_[((places_[hits[i]] - start) >> shift) + 1];
     for (size_t slot = 1; slot < slots_.size(); ++slot) slots_[slot] += slots_[slot - 1];
@@ -90,10 +104,12 @@ class RowLister {
       while (starts_[item + 1] <= hits[i]) ++item;
       const RankEntry entry = rows_[item][hits[i] - starts_[item]];
       const uint32_t place = places_[hits[i]];
-      held[slots_[(place - start) >> shift]++] = {.key = (uint64_t{place} << 32) | entry.rank, .item = item, .feature = entry.index};
+      held[slots_[(place - start) >> shift]++] = {
+          .key = (uint64_t{place} << 32) | entry.rank, .item = item, .feature = entry.index};
     }
     for (size_t slot = 0, first = 0; first < count; first = slots_[slot++]) {
-      if (slots_[slot] > first + 1) std::ranges::sort(held + first, held + slots_[slot], {}, &Held::key);
+      if (slots_[slot] > first + 1)
+        std::ranges::sort(held + first, held + slots_[slot], {}, &Held::key);
     }
     return {held, count};
   }

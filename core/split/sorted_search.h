@@ -74,7 +74,8 @@ template <template <bool> class Criterion, class Sums>
 struct EdgeSweeper {
   static constexpr bool kOne = Sums::kOne;
 
-  WEALD_INLINE static LaneBest run(const NodeCells& cells, const uint32_t* words, Reals directions, SortScratch& scratch) {
+  WEALD_INLINE static LaneBest run(const NodeCells& cells, const uint32_t* words, Reals directions,
+                                   SortScratch& scratch) {
     const Sums sums(cells);
     const Criterion<kOne> criterion(cells);
     const bool limited = cells.limited();
@@ -91,7 +92,8 @@ struct EdgeSweeper {
 // Scores each cut from a running tally, at a cost that does not grow with the number of classes.
 template <template <bool> class Criterion>
 struct TallySweeper {
-  WEALD_INLINE static LaneBest run(const NodeCells& cells, const uint32_t* words, Reals /*directions*/, SortScratch& scratch) {
+  WEALD_INLINE static LaneBest run(const NodeCells& cells, const uint32_t* words,
+                                   Reals /*directions*/, SortScratch& scratch) {
     const typename Criterion<false>::Tally criterion(cells);
     const int64_t* weights = cells.weights.data();
     const uint32_t* slots = cells.slots.data();
@@ -175,7 +177,9 @@ void search_sorted(SearchContext& context, std::span<const Candidate> candidates
     }
     const uint32_t* words = scratch.words.data() + (first % kWords);
     const size_t last = remaining - 1;
-    const Reals directions = lane_directions(context.cells, kLanes, [&](size_t lane) { return candidates[first + std::min(lane, last)].feature; });
+    const Reals directions = lane_directions(context.cells, kLanes, [&](size_t lane) {
+      return candidates[first + std::min(lane, last)].feature;
+    });
     const LaneBest found = Sweeper::run(context.cells, words, directions, scratch);
     // Candidates come in the order drawn, so only the first best lane can win, and only outright.
     const double gain = largest(found.gain);

@@ -13,15 +13,19 @@ SplitKernels chosen_kernels() {
 
 }  // namespace
 
-std::unique_ptr<Splitter> Splitter::create(const SplitInputs& inputs, const Job& job) { return chosen_kernels().splitter(inputs, job); }
+std::unique_ptr<Splitter> Splitter::create(const SplitInputs& inputs, const Job& job) {
+  return chosen_kernels().splitter(inputs, job);
+}
 
-std::unique_ptr<Proposer> Proposer::create_restaged(const SplitInputs& inputs, const RunColumns& runs, Job& job) {
+std::unique_ptr<Proposer> Proposer::create_restaged(const SplitInputs& inputs,
+                                                    const RunColumns& runs, Job& job) {
   return chosen_kernels().restaged_proposer(inputs, runs, job);
 }
 
 std::vector<CriterionTraits> criteria_for(bool classifies) {
   std::vector<CriterionTraits> traits;
-  for (const CriterionEntry& entry : list_criteria(Criteria{}, classifies)) traits.push_back(entry.traits);
+  for (const CriterionEntry& entry : list_criteria(Criteria{}, classifies))
+    traits.push_back(entry.traits);
   return traits;
 }
 

@@ -1,5 +1,5 @@
-// The seams between the growers and the vector kernels. There is an implementation of each for every
-// instruction set, and all give the same answers to the bit.
+// The seams between the growers and the vector kernels. There is an implementation of each for
+// every instruction set, and all give the same answers to the bit.
 #pragma once
 
 #include <memory>
@@ -92,7 +92,8 @@ struct Proposal {
 // and a child lies within its parent.
 class Proposer {
  public:
-  static std::unique_ptr<Proposer> create_restaged(const SplitInputs& inputs, const RunColumns& runs, Job& job);
+  static std::unique_ptr<Proposer> create_restaged(const SplitInputs& inputs,
+                                                   const RunColumns& runs, Job& job);
   virtual ~Proposer() = default;
 
   virtual TreeScale begin_tree(NodeRows root, double typical_weight) = 0;

@@ -19,7 +19,10 @@ size_t first_from(const std::vector<Boundary>& boundaries, uint32_t position) {
 }  // namespace
 
 StagedColumns::StagedColumns(const Frame& frame, const RunColumns& runs)
-    : runs_(runs), positions_(frame.rows()), entries_(runs.entries() + 1), boundaries_(frame.columns()) {}
+    : runs_(runs),
+      positions_(frame.rows()),
+      entries_(runs.entries() + 1),
+      boundaries_(frame.columns()) {}
 
 void StagedColumns::begin_tree(NodeRows root) {
   root_ = root;
@@ -34,7 +37,8 @@ void StagedColumns::update_positions(NodeRows node) {
   for (uint32_t i = 0; i < node.size; ++i) positions[node.rows[i]] = first + i;
 }
 
-void StagedColumns::restage(size_t feature, std::span<const uint32_t> positions, Buffer<RankEntry>& spare) {
+void StagedColumns::restage(size_t feature, std::span<const uint32_t> positions,
+                            Buffer<RankEntry>& spare) {
   const RunColumn& column = runs_.columns[feature];
   RankEntry* entries = entries_.data() + runs_.firsts[feature];
   std::vector<Boundary>& boundaries = boundaries_[feature];
@@ -55,7 +59,9 @@ void StagedColumns::restage(size_t feature, std::span<const uint32_t> positions,
     while (inside < positions.size() && positions[inside] < boundaries[next].position) ++inside;
     if (inside > 0) {
       boundaries.resize(boundaries.size() + inside);
-      partition(entries, boundaries[next - 1].entry, boundaries[next].entry, positions.first(inside), &*(boundaries.end() - static_cast<ptrdiff_t>(inside)), spare.reserve(column.size + 1));
+      partition(entries, boundaries[next - 1].entry, boundaries[next].entry,
+                positions.first(inside), &*(boundaries.end() - static_cast<ptrdiff_t>(inside)),
+                spare.reserve(column.size + 1));
     }
     positions = positions.subspan(std::max<size_t>(inside, 1));
   }
@@ -65,12 +71,15 @@ void StagedColumns::restage(size_t feature, std::span<const uint32_t> positions,
   std::copy_n(boundaries.data() + known, added, fresh);
   for (size_t old = known; added > 0;) {
     Boundary& last = boundaries[old + added - 1];
-    last = boundaries[old - 1].position > fresh[added - 1].position ? boundaries[--old] : fresh[--added];
+    last = boundaries[old - 1].position > fresh[added - 1].position ? boundaries[--old]
+                                                                    : fresh[--added];
   }
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): each call halves the positions
-void StagedColumns::partition(RankEntry* entries, uint32_t first, uint32_t end, std::span<const uint32_t> positions, Boundary* out, RankEntry* spare) const {
+void StagedColumns::partition(RankEntry* entries, uint32_t first, uint32_t end,
+                              std::span<const uint32_t> positions, Boundary* out,
+                              RankEntry* spare) const {
   if (positions.empty()) return;
   const size_t half = positions.size() / 2;
   const uint32_t pivot = positions[half];
@@ -89,7 +98,8 @@ void StagedColumns::partition(RankEntry* entries, uint32_t first, uint32_t end, 
 
 RankList StagedColumns::list(size_t feature, const NodeRows& node) const {
   const Boundary* from = &boundaries_[feature][first_from(boundaries_[feature], position_of(node))];
-  return {.entries = {entries_.data() + runs_.firsts[feature] + from[0].entry, from[1].entry - from[0].entry},
+  return {.entries = {entries_.data() + runs_.firsts[feature] + from[0].entry,
+                      from[1].entry - from[0].entry},
           .implicit = runs_.columns[feature].implicit,
           .positions = positions_.data(),
           .origin = from->position};

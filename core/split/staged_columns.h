@@ -6,6 +6,7 @@
 // asks for is never touched, however many levels pass.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -20,10 +21,27 @@ class StagedColumns {
   explicit StagedColumns(const Frame& frame, const RunColumns& runs);
 
   void begin_tree(NodeRows root);
-  uint32_t position_of(const NodeRows& node) const { return static_cast<uint32_t>(node.rows - root_.rows); }
+  uint32_t position_of(const NodeRows& node) const {
+    return static_cast<uint32_t>(node.rows - root_.rows);
+  }
   void update_positions(NodeRows node);
 
-  // Makes segments start at each of `positions`, which ascend. Threads may work on different columns.
+  // In wide data a restage is mostly cache misses. Name each column as `far`, and later as `near`.
+  void prefetch(size_t far, size_t near) const {
+    __builtin_prefetch(&boundaries_[far]);
+    __builtin_prefetch(&runs_.firsts[far]);
+    __builtin_prefetch(boundaries_[near].data());
+    __builtin_prefetch(boundaries_[near].data() + boundaries_[near].size());
+    const RankEntry* entries = entries_.data() + runs_.firsts[near];
+    for (size_t i = 0; i < std::min<size_t>(runs_.columns[near].size, 48); i += 8)
+      __builtin_prefetch(entries + i);
+    if (!boundaries_[near].empty()) return;
+    __builtin_prefetch(runs_.columns[near].rows);
+    __builtin_prefetch(runs_.columns[near].runs);
+  }
+
+  // Makes segments start at each of `positions`, which ascend. Threads may work on different
+  // columns.
   void restage(size_t feature, std::span<const uint32_t> positions, Buffer<RankEntry>& spare);
   // The node's ends must have been restaged.
   RankList list(size_t feature, const NodeRows& node) const;
@@ -34,7 +52,8 @@ class StagedColumns {
     uint32_t entry;
   };
 
-  void partition(RankEntry* entries, uint32_t first, uint32_t end, std::span<const uint32_t> positions, Boundary* out, RankEntry* spare) const;
+  void partition(RankEntry* entries, uint32_t first, uint32_t end,
+                 std::span<const uint32_t> positions, Boundary* out, RankEntry* spare) const;
 
   const RunColumns& runs_;
   NodeRows root_{};

@@ -39,12 +39,16 @@ class TableScan {
 
  private:
   template <class Criterion, bool kOne>
-  WEALD_INLINE BestStep score_sums(const NodeCells& cells, const LevelTable& table, const TableCuts& cuts) {
+  WEALD_INLINE BestStep score_sums(const NodeCells& cells, const LevelTable& table,
+                                   const TableCuts& cuts) {
     const size_t channels = kOne ? 1 : cells.channels;
     const size_t stride = cuts.last + kLanes;
     double* lefts = lefts_.reserve((kBeforeSums + channels) * stride);
-    for (size_t field = cells.least_rows > 1 ? kBeforeRows : kBeforeWeight; field < kBeforeSums + channels; ++field) {
-      accumulate(table.field(kOne && field == kBeforeSums ? kBeforeSums + cells.channels - 1 : field), cuts, lefts + (field * stride));
+    for (size_t field = cells.least_rows > 1 ? kBeforeRows : kBeforeWeight;
+         field < kBeforeSums + channels; ++field) {
+      accumulate(
+          table.field(kOne && field == kBeforeSums ? kBeforeSums + cells.channels - 1 : field),
+          cuts, lefts + (field * stride));
     }
     const Criterion criterion(cells);
     Edge<Reals, kOne> edge(kOne ? nullptr : edges_.reserve(channels * 2 * kLanes), channels);
@@ -52,24 +56,31 @@ class TableScan {
     Reals step = lane_numbers<Reals>() + static_cast<double>(static_cast<int64_t>(cuts.first));
     for (size_t i = cuts.first - 1; i < cuts.last; i += kLanes, step += kLanes) {
       edge.weight = load<Reals>(lefts + (kBeforeWeight * stride) + i);
-      for (size_t c = 0; c < channels; ++c) edge.sums[c] = load<Reals>(lefts + ((kBeforeSums + c) * stride) + i);
+      for (size_t c = 0; c < channels; ++c)
+        edge.sums[c] = load<Reals>(lefts + ((kBeforeSums + c) * stride) + i);
       criterion.score(edge);
       const Reals rows = cells.least_rows > 1 ? load<Reals>(lefts + i) : splat<Reals>(1.0);
-      found.consider(spoil(edge.gain, barred(cells, edge, rows, splat<Reals>(cuts.direction))), step);
+      found.consider(spoil(edge.gain, barred(cells, edge, rows, splat<Reals>(cuts.direction))),
+                     step);
     }
     const double gain = largest(found.gain);
-    return {.gain = gain, .step = static_cast<size_t>(static_cast<int64_t>(smallest(found.gain == gain ? found.step : step)))};
+    return {.gain = gain,
+            .step = static_cast<size_t>(
+                static_cast<int64_t>(smallest(found.gain == gain ? found.step : step)))};
   }
 
   // One field of the left child at each step, and then a vector of zeros.
-  WEALD_INLINE static void accumulate(const double* own, const TableCuts& cuts, double* __restrict left) {
+  WEALD_INLINE static void accumulate(const double* own, const TableCuts& cuts,
+                                      double* __restrict left) {
     const uint32_t* order = cuts.order.data();
     double sum = 0;
     for (size_t step = 1; cuts.subsets && step <= cuts.last; ++step) {
       const int place = std::countr_zero(step);
-      left[step - 1] = sum += ((TableCuts::subset_at(step) >> place) & 1) != 0 ? own[order[place]] : -own[order[place]];
+      left[step - 1] = sum +=
+          ((TableCuts::subset_at(step) >> place) & 1) != 0 ? own[order[place]] : -own[order[place]];
     }
-    for (size_t i = 0, end = cuts.subsets ? 0 : cuts.last; i < end; ++i) left[i] = sum += own[order[i]];
+    for (size_t i = 0, end = cuts.subsets ? 0 : cuts.last; i < end; ++i)
+      left[i] = sum += own[order[i]];
     store(left + cuts.last, Reals{});
   }
 
@@ -97,7 +108,8 @@ class TableScan {
         const auto [gain, own, other] = sweep.score();
         const double direction = from_left ? cuts.direction : -cuts.direction;
         if (direction != 0 && monotone_margin(cells.bounds, own, other, direction) < 0) continue;
-        if (gain > best.gain || (gain == best.gain && step < best.step)) best = {.gain = gain, .step = step};
+        if (gain > best.gain || (gain == best.gain && step < best.step))
+          best = {.gain = gain, .step = step};
       }
     }
     return best;

@@ -21,7 +21,8 @@ inline constexpr size_t kMostSubsetLevels = 8;
 
 class TableSearch {
  public:
-  TableSearch(const Frame& frame, double smoothing) : means_(frame, smoothing), level_order_(frame, means_) {}
+  TableSearch(const Frame& frame, double smoothing)
+      : means_(frame, smoothing), level_order_(frame, means_) {}
 
   LevelMeans& means() { return means_; }
   // After a categorical candidate has won: the node's levels, of which the first best.cut go left.
@@ -33,7 +34,8 @@ class TableSearch {
     std::array<Candidate, kLanes> few{};
     size_t count = 0;
     for (const Candidate& candidate : candidates) {
-      if (Sums::kOne && !context.random_cuts && FewLevelsSearch::serves(context.frame.column(candidate.feature), context.cells)) {
+      if (Sums::kOne && !context.random_cuts &&
+          FewLevelsSearch::serves(context.frame.column(candidate.feature), context.cells)) {
         few[count++] = candidate;
       } else {
         context.job.throw_if_cancelled();
@@ -42,7 +44,8 @@ class TableSearch {
       }
       if constexpr (Sums::kOne) {
         if (count == kLanes || (count > 0 && &candidate == &candidates.back())) {
-          few_levels_.search<Criterion, Sums>(context, {few.data(), std::exchange(count, 0)}, means_, levels_);
+          few_levels_.search<Criterion, Sums>(context, {few.data(), std::exchange(count, 0)},
+                                              means_, levels_);
         }
       }
     }
@@ -67,20 +70,27 @@ class TableSearch {
     const uint32_t* ranks = table_.levels();
     const bool any_missing = ranks[size - 1] == column.missing;
     // Entry 0 is for the missing level when it goes first.
-    while (in_order_.size() <= size) in_order_.push_back(static_cast<uint32_t>(in_order_.size() - 1));
+    while (in_order_.size() <= size)
+      in_order_.push_back(static_cast<uint32_t>(in_order_.size() - 1));
     in_order_[0] = static_cast<uint32_t>(size - 1);
     const auto scan = [&](bool missing_left, size_t first, size_t last, double drawn) {
-      const TableCuts cuts{.order = {&in_order_[missing_left ? 0 : 1], size}, .first = first, .last = last, .subsets = false,
+      const TableCuts cuts{.order = {&in_order_[missing_left ? 0 : 1], size},
+                           .first = first,
+                           .last = last,
+                           .subsets = false,
                            .direction = context.cells.direction(candidate.feature)};
       const BestStep found = scan_.best<Criterion, kOne>(context.cells, table_, cuts);
       if (found.gain == kNoGain) return;
       const Candidate own{candidate.feature, candidate.order + (missing_left ? 1 : 0)};
-      const uint32_t key = keys_of(ranks[cuts.order[found.step - 1]], moved_rank(column, own), key_bump(column, own));
+      const uint32_t key = keys_of(ranks[cuts.order[found.step - 1]], moved_rank(column, own),
+                                   key_bump(column, own));
       if (context.best.offer(found.gain, own, key)) context.best.drawn = drawn;
     };
     if (context.random_cuts) {
-      const RandomCut cut(column, RandomCut::key_for(context.key, candidate.feature), ranks[0], ranks[size - (any_missing ? 2 : 1)], any_missing);
-      const size_t step = (std::upper_bound(ranks, ranks + size, cut.rank) - ranks) + (cut.missing_left ? 1 : 0);
+      const RandomCut cut(column, RandomCut::key_for(context.key, candidate.feature), ranks[0],
+                          ranks[size - (any_missing ? 2 : 1)], any_missing);
+      const size_t step =
+          (std::upper_bound(ranks, ranks + size, cut.rank) - ranks) + (cut.missing_left ? 1 : 0);
       scan(cut.missing_left, step, step, cut.threshold);
       return;
     }
@@ -91,11 +101,13 @@ class TableSearch {
   template <template <bool> class Criterion, bool kOne>
   void search_levels(SearchContext& context, Candidate candidate) {
     const NodeCells& cells = context.cells;
-    TableCuts cuts{.order = {}, .first = 1, .last = table_.size() - 1, .subsets = false, .direction = 0};
+    TableCuts cuts{
+        .order = {}, .first = 1, .last = table_.size() - 1, .subsets = false, .direction = 0};
     if (context.random_cuts) {
       cuts.first = cuts.last = draw_subset(RandomCut::key_for(context.key, candidate.feature));
       cuts.order = drawn_order_;
-    } else if (!kOne && !ScoresRows<Criterion> && !cells.one_channel() && table_.size() <= kMostSubsetLevels) {
+    } else if (!kOne && !ScoresRows<Criterion> && !cells.one_channel() &&
+               table_.size() <= kMostSubsetLevels) {
       cuts.order = level_order_.by_level(table_);
       cuts.subsets = true;
       cuts.last = (size_t{1} << (table_.size() - 1)) - 1;
@@ -108,7 +120,8 @@ class TableSearch {
     levels_.resize(cuts.order.size());
     for (size_t i = 0; i < levels_.size(); ++i) levels_[i] = table_.levels()[cuts.order[i]];
     uint32_t left = cuts.subsets ? 0 : static_cast<uint32_t>(found.step);
-    for (size_t bits = cuts.subsets ? TableCuts::subset_at(found.step) : 0; bits != 0; bits &= bits - 1) {
+    for (size_t bits = cuts.subsets ? TableCuts::subset_at(found.step) : 0; bits != 0;
+         bits &= bits - 1) {
       std::swap(levels_[left++], levels_[std::countr_zero(bits)]);
     }
     context.best.cut = left;

@@ -22,7 +22,8 @@ class Job {
   explicit Job(std::optional<long long> n_jobs);
 
   // A part of another job, with threads of its own. It stops when that job does.
-  Job(Job& whole, size_t threads) : n_jobs_(static_cast<long long>(threads)), cancelled_(whole.cancelled_) {}
+  Job(Job& whole, size_t threads)
+      : n_jobs_(static_cast<long long>(threads)), cancelled_(whole.cancelled_) {}
 
   // How many workers parallel_for uses for that many tasks, at most.
   size_t workers(size_t tasks) const;
@@ -40,7 +41,8 @@ class Job {
     if (steps >= kFewSteps && workers(tasks) > 1) {
       const size_t stretch = std::max<size_t>(1, tasks / (16 * workers(tasks)));
       parallel_for((tasks + stretch - 1) / stretch, [&](size_t part, size_t worker) {
-        for (size_t task = part * stretch; task < std::min(tasks, (part + 1) * stretch); ++task) body(task, worker);
+        for (size_t task = part * stretch; task < std::min(tasks, (part + 1) * stretch); ++task)
+          body(task, worker);
       });
       return;
     }

@@ -9,7 +9,8 @@ namespace {
 double cosine(double angle) {
   double sum = 1;
   double term = 1;
-  for (int power = 2; power <= 40; power += 2) sum += term *= -angle * angle / (power * (power - 1));
+  for (int power = 2; power <= 40; power += 2)
+    sum += term *= -angle * angle / (power * (power - 1));
   return sum;
 }
 

@@ -19,7 +19,18 @@ constexpr uint64_t mix(uint64_t x) {
 }
 
 // These numbers are part of what a seed means. Append; never reorder.
-enum class Purpose : uint8_t { kBag, kRoot, kLeft, kRight, kFeatureOrder, kFeatureChance, kCut, kBinSample, kShuffle, kTargetShuffle };
+enum class Purpose : uint8_t {
+  kBag,
+  kRoot,
+  kLeft,
+  kRight,
+  kFeatureOrder,
+  kFeatureChance,
+  kCut,
+  kBinSample,
+  kShuffle,
+  kTargetShuffle
+};
 
 class RandomKey {
  public:

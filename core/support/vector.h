@@ -137,7 +137,9 @@ WEALD_INLINE Words low_words(V a, V b) {
       __builtin_shufflevector(as<Floats>(a), as<Floats>(b), 0, 2, 8, 10, 4, 6, 12, 14));
 }
 // Undoes that order, for two vectors that were read one after the other.
-WEALD_INLINE Words in_order(Words v) { return __builtin_shufflevector(v, v, 0, 1, 4, 5, 2, 3, 6, 7); }
+WEALD_INLINE Words in_order(Words v) {
+  return __builtin_shufflevector(v, v, 0, 1, 4, 5, 2, 3, 6, 7);
+}
 WEALD_INLINE Words high_words(Reals a, Reals b) {
   return as<Words>(
       __builtin_shufflevector(as<Floats>(a), as<Floats>(b), 1, 3, 9, 11, 5, 7, 13, 15));

@@ -7,7 +7,15 @@ from sklearn.utils.metadata_routing import UNUSED
 
 from weald._estimator import Estimator
 from weald._tasks import Classifier, Regressor
-from weald._types import Array, CategoricalFeatures, ClassWeight, Data, MaxFeatures, PerFeature, RandomState
+from weald._types import (
+    Array,
+    CategoricalFeatures,
+    ClassWeight,
+    Data,
+    MaxFeatures,
+    PerFeature,
+    RandomState,
+)
 
 
 class DecisionTree(Estimator):

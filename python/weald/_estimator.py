@@ -86,7 +86,9 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         return estimator
 
     @contextmanager
-    def _progress(self, fits: int = 1, done_trees: int = 0) -> Iterator[Callable[[int], object] | None]:
+    def _progress(
+        self, fits: int = 1, done_trees: int = 0
+    ) -> Iterator[Callable[[int], object] | None]:
         if not getattr(self, "verbose", False):
             yield None
             return
@@ -95,7 +97,12 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
             yield lambda done: bar.update(done - bar.n)
 
     def _request(
-        self, x: Data, y: Data, sample_weight: Data = None, groups: Data = None, earlier: _core.Model | None = None
+        self,
+        x: Data,
+        y: Data,
+        sample_weight: Data = None,
+        groups: Data = None,
+        earlier: _core.Model | None = None,
     ) -> tuple[_core.Request, list[Array]]:
         """A fit for the core to run, and each output's classes."""
         predictors = Predictors(x)
@@ -103,7 +110,9 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         categorical = predictors.declared(self.categorical_features)
         table = _core.Table(0, [])
         if predictors.presorted is None:
-            table = predictors.for_model(earlier) if earlier else predictors.for_training(categorical)
+            table = (
+                predictors.for_model(earlier) if earlier else predictors.for_training(categorical)
+            )
         request = _core.Request(
             table,
             target,
@@ -117,7 +126,9 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         )
         if (sampler := getattr(self, "sampler", None)) is not None:
             if not callable(sampler):
-                raise ValueError(f"sampler must be a function (tree_index, n_rows); got {sampler!r}")
+                raise ValueError(
+                    f"sampler must be a function (tree_index, n_rows); got {sampler!r}"
+                )
             request.draw_bags(lambda tree, rows: _targets.bag_table(sampler(tree, rows)))
         return request, classes
 

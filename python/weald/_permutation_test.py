@@ -17,10 +17,14 @@ class PermutationTest(NamedTuple):
     importance_p_values: Floats
 
 
-def permutation_test(model: Estimator, X: Data, y: Data, n_permutations: int = 99) -> PermutationTest:
+def permutation_test(
+    model: Estimator, X: Data, y: Data, n_permutations: int = 99
+) -> PermutationTest:
     """Fits `model`'s settings on `y` and on shuffles of it, presorting once. `model` is unchanged."""
     if callable(getattr(model, "oob_score", None)):
-        raise ValueError("a permutation test scores by accuracy or R^2, so oob_score cannot be a function")
+        raise ValueError(
+            "a permutation test scores by accuracy or R^2, so oob_score cannot be a function"
+        )
     request, _ = model._request(X, y)
     permutations = operator.index(n_permutations)
     with model._progress(fits=permutations + 1) as on_progress:

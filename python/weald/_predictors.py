@@ -53,7 +53,11 @@ class Predictors:
         self._sparse: Any = None
         self.presorted = x._presorted if isinstance(x, Frame) else None
         if self.presorted is not None:
-            self.rows, self.columns, self.names = self.presorted.rows, self.presorted.columns, self.presorted.names
+            self.rows, self.columns, self.names = (
+                self.presorted.rows,
+                self.presorted.columns,
+                self.presorted.names,
+            )
             return
         if not isinstance(x, np.ndarray):
             if scipy.sparse.issparse(x) and x.ndim == 2:
@@ -143,7 +147,9 @@ class Predictors:
             return self.presorted.decode(positions)
         table = _core.Table(self.rows, names)
         if (sparse := self._sparse) is not None:
-            arrays = (_columns.readable(one, "X") for one in (sparse.indptr, sparse.indices, sparse.data))
+            arrays = (
+                _columns.readable(one, "X") for one in (sparse.indptr, sparse.indices, sparse.data)
+            )
             table.set_sparse(self.columns, sparse.format == "csc", *arrays)
             return table
         matrix = self._matrix
@@ -167,7 +173,10 @@ class Frame:
     """
 
     def __init__(
-        self, X: Data, categorical_features: CategoricalFeatures = "from_dtype", n_jobs: int | None = None
+        self,
+        X: Data,
+        categorical_features: CategoricalFeatures = "from_dtype",
+        n_jobs: int | None = None,
     ) -> None:
         predictors = Predictors(X)
         categorical = predictors.declared(categorical_features)

@@ -2,7 +2,15 @@
 
 from weald._forest import Forest
 from weald._tasks import Classifier, ForestRegressor
-from weald._types import CategoricalFeatures, ClassWeight, MaxFeatures, OobScore, PerFeature, RandomState, Sampler
+from weald._types import (
+    CategoricalFeatures,
+    ClassWeight,
+    MaxFeatures,
+    OobScore,
+    PerFeature,
+    RandomState,
+    Sampler,
+)
 
 CATEGORY_SMOOTHING = 50.0
 

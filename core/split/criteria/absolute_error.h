@@ -21,7 +21,9 @@ struct MedianSums {
   int64_t weight = 0;
 
   void operator+=(const MedianSums& other) { *this = {sum + other.sum, weight + other.weight}; }
-  MedianSums operator-(const MedianSums& other) const { return {sum - other.sum, weight - other.weight}; }
+  MedianSums operator-(const MedianSums& other) const {
+    return {sum - other.sum, weight - other.weight};
+  }
 };
 
 // One output of a node, in ascending order.
@@ -39,7 +41,8 @@ struct SortedResponses {
         place += step;
       }
     }
-    return {rows.sum - (2 * below.sum) - (fixed[place] * (rows.weight - (2 * below.weight))), values[place]};
+    return {rows.sum - (2 * below.sum) - (fixed[place] * (rows.weight - (2 * below.weight))),
+            values[place]};
   }
 
   std::vector<double> values;
@@ -72,7 +75,8 @@ class AbsoluteError : public CriterionDefaults {
       sort_responses(node, node.store->responses + (output * node.store->stride), own);
       largest_size = std::max({largest_size, -own.values.front(), own.values.back()});
     }
-    sorted.exponent = 123 - exponent_above(cells.weight * static_cast<double>(cells.outputs)) - exponent_above(largest_size);
+    sorted.exponent = 123 - exponent_above(cells.weight * static_cast<double>(cells.outputs)) -
+                      exponent_above(largest_size);
     sorted.cost = 0;
     for (SortedResponses& own : sorted.outputs) {
       add_up(cells, Scale(sorted.exponent), own);
@@ -80,17 +84,22 @@ class AbsoluteError : public CriterionDefaults {
     }
   }
 
-  explicit AbsoluteError(const NodeCells& cells) : cells_(cells), sorted_(*static_cast<const SortedNode*>(cells.extra.get())) {}
+  explicit AbsoluteError(const NodeCells& cells)
+      : cells_(cells), sorted_(*static_cast<const SortedNode*>(cells.extra.get())) {}
 
-  double decrease(double gain) const { return scaled(gain, cells_.response_exponent - sorted_.exponent); }
+  double decrease(double gain) const {
+    return scaled(gain, cells_.response_exponent - sorted_.exponent);
+  }
   double impurity() const { return decrease(static_cast<double>(sorted_.cost)); }
 
   // One child, which starts empty and takes rows from the other.
   class Sweep {
    public:
     Sweep(const NodeCells& cells, Buffer<uint8_t>& memory)
-        : cells_(cells), sorted_(AbsoluteError(cells).sorted_),
-          trees_(reinterpret_cast<MedianSums*>(memory.reserve(cells.outputs * (cells.size + 1) * sizeof(MedianSums)))) {
+        : cells_(cells),
+          sorted_(AbsoluteError(cells).sorted_),
+          trees_(reinterpret_cast<MedianSums*>(
+              memory.reserve(cells.outputs * (cells.size + 1) * sizeof(MedianSums)))) {
       std::fill_n(trees_, cells.outputs * (cells.size + 1), MedianSums{});
     }
 
@@ -111,7 +120,8 @@ class AbsoluteError : public CriterionDefaults {
       const MedianSums* tree = trees_;
       for (const SortedResponses& own : sorted_.outputs) {
         const auto [cost, median] = own.cost([&](size_t i) { return tree[i]; }, tree[0]);
-        const auto [other_cost, other_median] = own.cost([&](size_t i) { return own.whole[i] - tree[i]; }, own.total - tree[0]);
+        const auto [other_cost, other_median] =
+            own.cost([&](size_t i) { return own.whole[i] - tree[i]; }, own.total - tree[0]);
         gain -= cost + other_cost;
         result = {.gain = static_cast<double>(gain), .own = median, .other = other_median};
         tree += cells_.size + 1;

@@ -1,6 +1,6 @@
-// Half the Poisson deviance. With sums l and r either side of a cut, where the node's mean would give
-// l0 and r0, the cut removes l log(l / l0) + r log(r / r0). A child may not sum to zero, since it
-// would predict a rate of zero.
+// Half the Poisson deviance. With sums l and r either side of a cut, where the node's mean would
+// give l0 and r0, the cut removes l log(l / l0) + r log(r / r0). A child may not sum to zero, since
+// it would predict a rate of zero.
 #pragma once
 
 #include <array>
@@ -28,7 +28,8 @@ class Poisson : public CriterionDefaults {
       edge.terms[c] = (l * right) - (r * edge.weight);
       if (node_[c] == 0) continue;
       const double mean = node_[c] / node_.weight;
-      gain += spoil((l * logarithm(l / (edge.weight * mean))) + (r * logarithm(r / (right * mean))), (l == 0) | (r == 0));
+      gain += spoil((l * logarithm(l / (edge.weight * mean))) + (r * logarithm(r / (right * mean))),
+                    (l == 0) | (r == 0));
     }
     edge.gain = gain;
   }
@@ -39,7 +40,8 @@ class Poisson : public CriterionDefaults {
     double sum = 0;
     for (size_t c = 0; c < node_.channels(); ++c) {
       for (const Cell& cell : cells_.output(c)) {
-        if (cell.sum > 0) sum += cell.sum * logarithm(cell.sum * node_.weight / (cell.weight * node_[c]));
+        if (cell.sum > 0)
+          sum += cell.sum * logarithm(cell.sum * node_.weight / (cell.weight * node_[c]));
       }
     }
     return sum;
@@ -54,7 +56,8 @@ class Poisson : public CriterionDefaults {
         error_ += cells.totals[c] * 0x1p-42;
       }
     }
-    WEALD_INLINE Reals operator()(const Edge<Reals, kOne>& from, const Edge<Reals, kOne>& to, const PerChannel<Reals, kOne>& rises) const {
+    WEALD_INLINE Reals operator()(const Edge<Reals, kOne>& from, const Edge<Reals, kOne>& to,
+                                  const PerChannel<Reals, kOne>& rises) const {
       return (squares_(from, to, rises) * factor_) + error_;
     }
 
