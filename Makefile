@@ -1,4 +1,5 @@
-# Every target sets up what it needs in .venv and build. Only Python 3.11+ and a C++20 compiler are assumed.
+# Every target sets up what it needs in .venv, .r and build.
+# It assumes only Python 3.11+ and a C++20 compiler; tools/set-up-r finds or installs R.
 
 PYTHON ?= python3
 WERROR ?= OFF
@@ -8,32 +9,52 @@ CPP := $(shell find core bindings -name '*.cpp' -o -name '*.h')
 SOURCES := $(CPP) $(shell find python -name '*.py' -o -name '*.pyi') CMakeLists.txt pyproject.toml
 INSTALLED := .venv/installed-werror-$(WERROR)
 
-.PHONY: demo test lint format benchmark clean
+R_SOURCES := $(CPP) $(shell find r-package/R r-package/man r-package/tests -type f) \
+	$(addprefix r-package/,DESCRIPTION NAMESPACE src/Makevars)
+WITH_R := . .r/env &&
+
+.PHONY: demo test test-python test-r test-parity test-r-installs lint format benchmark clean
 
 demo: $(INSTALLED)
 	$(BIN)/python examples/demo.py
 
-test: $(INSTALLED) .venv/group-test
-	$(BIN)/python -m pytest -q -n auto
+test: test-python test-r test-parity
 
-lint: $(INSTALLED) .venv/group-lint
+test-python: $(INSTALLED) .venv/group-test
+	$(BIN)/python -m pytest -q -n auto --ignore tests/parity
+
+test-r: .r/checked
+
+# R's own C++ runtime may be newer than the one that Python would load first.
+test-parity: $(INSTALLED) .venv/group-test .r/checked .r/rpy2
+	$(WITH_R) CI=true RPY2_CFFI_MODE=ABI LD_LIBRARY_PATH="$$(R RHOME)/lib" \
+		LD_PRELOAD="$$(ls "$$(R RHOME)"/../libstdc++.so.6 2>/dev/null)" $(BIN)/python -m pytest -q tests/parity
+
+test-r-installs: .r/env
+	tools/check-r-installs
+
+lint: $(INSTALLED) .venv/group-lint .r/checked
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	@echo clang-format && $(BIN)/clang-format --dry-run --Werror $(CPP)
 	$(BIN)/run-clang-tidy.py -quiet -hide-progress -clang-tidy-binary $(BIN)/clang-tidy -p build '/(core|bindings)/'
+	$(WITH_R) Rscript tools/lint.R
 
-format: .venv/group-lint
+format: .venv/group-lint .r/env
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 	@$(BIN)/clang-format -i $(CPP)
+	$(WITH_R) Rscript -e 'roxygen2::roxygenise("r-package", load_code = "source")'
 
 # make benchmark DATA=folder [ARGS="--workload casp"]
-benchmark: $(INSTALLED) .venv/group-peers
-	$(BIN)/python -m benchmarks.forests --data "$(DATA)" $(ARGS)
+# make benchmark SUITE=features DATA=folder [ARGS="--part shap"]
+SUITE ?= forests
+benchmark: $(INSTALLED) .venv/group-peers .r/checked
+	$(WITH_R) $(BIN)/python -m benchmarks.$(SUITE) --data "$(DATA)" $(ARGS)
 
 clean:
-	rm -rf .venv build
+	rm -rf .venv .r build
 
 .venv/created:
 	$(PYTHON) -m venv .venv
@@ -48,6 +69,18 @@ clean:
 $(INSTALLED): $(SOURCES) .venv/group-build
 	$(PIP) --no-build-isolation -C build-dir=build -C cmake.define.WEALD_WERROR=$(WERROR) .
 	rm -f .venv/installed-*
+	touch $@
+
+.r/env: tools/set-up-r
+	tools/set-up-r
+
+.r/checked: $(R_SOURCES) .r/env
+	tools/check-r
+	touch $@
+
+# rpy2 3.6 needs R 4.5.
+.r/rpy2: .r/env | .venv/created
+	$(WITH_R) RPY2_CFFI_MODE=ABI $(PIP) "$$(Rscript -e 'cat(if (getRversion() < "4.5") "rpy2<3.6" else "rpy2")')"
 	touch $@
 
 .PRECIOUS: .venv/group-%

@@ -4,7 +4,8 @@ import argparse
 import multiprocessing
 import os
 import statistics
-import subprocess
+from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
@@ -13,18 +14,12 @@ from typing import Any
 
 from sklearn.metrics import accuracy_score, roc_auc_score, root_mean_squared_error
 
-from benchmarks.learners import LEARNERS, UnsupportedError
+from benchmarks.learners import LEARNERS, R_PEERS, UnsupportedError
 from benchmarks.workloads import WORKLOADS, Data
 
 REPEAT_SECONDS = 4.0
 MOST_REPEATS = 5
-CANNOT_RUN = (
-    UnsupportedError,
-    ImportError,
-    FileNotFoundError,
-    subprocess.CalledProcessError,
-    BrokenProcessPool,
-)
+CANNOT_RUN = (UnsupportedError, ImportError, FileNotFoundError, BrokenProcessPool)
 
 
 @dataclass
@@ -46,7 +41,11 @@ def measure(learner: str, name: str, data: Data, threads: int) -> Result:
     """The best of as many runs as start within REPEAT_SECONDS."""
     workload = WORKLOADS[name]
     runs = [LEARNERS[learner](workload, data, threads)]
-    while len(runs) < MOST_REPEATS and sum(run.fit for run in runs) < REPEAT_SECONDS:
+    while (
+        not runs[0].is_best
+        and len(runs) < MOST_REPEATS
+        and sum(run.fit for run in runs) < REPEAT_SECONDS
+    ):
         runs.append(LEARNERS[learner](workload, data, threads))
     return Result(
         min(run.fit for run in runs),
@@ -84,29 +83,39 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def find_ratios(results: dict[str, Result]) -> Iterator[tuple[str, float, str]]:
+    """Each comparison's title, how many times faster weald is, and than whom."""
+    peers = [name for name in LEARNERS if not name.startswith("weald")]
+    for title, own, call, others in (
+        ("fit", "weald", "fit", peers),
+        ("predict", "weald", "predict", peers),
+        ("fit from R", "weald-r", "fit", R_PEERS),
+        ("fit from R, beside Python", "weald-r", "fit", ["weald"]),
+    ):
+        times = [(getattr(results[name], call), name) for name in others if name in results]
+        if own in results and times:
+            yield title, min(times)[0] / getattr(results[own], call), min(times)[1]
+
+
 def main() -> None:
     arguments = parse_arguments()
-    ratios: dict[str, list[float]] = {"fit": [], "predict": []}
+    ratios = defaultdict(list)
     for name in arguments.workload:
         try:
             data = WORKLOADS[name].load(arguments.data)
         except FileNotFoundError as error:
             print(f"\n{name}: not run: {error}")
             continue
-        peers = compare(name, data, arguments.learner, arguments.threads)
-        ours = peers.pop("weald", None)
-        if ours is None or not peers:
-            continue
-        for call, found in ratios.items():
-            seconds, peer = min((getattr(result, call), peer) for peer, result in peers.items())
-            found.append(seconds / getattr(ours, call))
-            print(f"  {call}: {found[-1]:.1f}x {peer}")
-    for call, found in ratios.items():
-        if found:
-            mean = statistics.geometric_mean(found)
-            print(
-                f"\n{call}: {mean:.1f}x the fastest peer (geometric mean), least {min(found):.1f}x"
-            )
+        for title, ratio, peer in find_ratios(
+            compare(name, data, arguments.learner, arguments.threads)
+        ):
+            ratios[title].append(ratio)
+            print(f"  {title}: {ratio:.2f}x {peer}")
+    print()
+    for title, found in ratios.items():
+        print(
+            f"{title}: geometric mean {statistics.geometric_mean(found):.2f}x, least {min(found):.2f}x"
+        )
 
 
 if __name__ == "__main__":

@@ -18,6 +18,24 @@ y <- if (regression) read_doubles("y") else factor(read_doubles("y"))
 x_test <- x[-seq_along(y), ]
 x <- x[seq_along(y), ]
 
+# weald and Rborist take the same calls.
+arborist <- function(package) {
+  list(
+    fit = function() {
+      getExportedValue(package, "rfArb")(
+        x, y,
+        nTree = trees, predFixed = candidates, nThread = threads, minNode = 2, minInfo = 0,
+        noValidate = TRUE
+      )
+    },
+    predict = function(model) {
+      census <- if (regression) "votes" else "prob"
+      prediction <- predict(model, x_test, ctgCensus = census, nThread = threads)
+      if (regression) prediction$yPred else prediction$prob
+    }
+  )
+}
+
 learners <- list(
   ranger = list(
     fit = function() {
@@ -30,12 +48,25 @@ learners <- list(
     predict = function(model) {
       predict(model, x_test, num.threads = threads, verbose = FALSE)$predictions
     }
+  ),
+  weald = arborist("weald"),
+  Rborist = arborist("Rborist"),
+  randomForest = list(
+    fit = function() {
+      randomForest::randomForest(x, y, ntree = trees, mtry = candidates, nodesize = 1)
+    },
+    predict = function(model) predict(model, x_test, if (regression) "response" else "prob")
   )
 )
 
 learner <- learners[[arguments[1]]]
 invisible(loadNamespace(arguments[1]))
-fit_time <- system.time(model <- learner$fit())
-predict_time <- system.time(predictions <- learner$predict(model))
-writeBin(c(fit_time[["elapsed"]], predict_time[["elapsed"]]), file.path(folder, "seconds"))
+set.seed(1)
+seconds <- NULL
+while (NROW(seconds) < 5 && sum(seconds) < 4) {
+  fit_time <- system.time(model <- learner$fit())
+  predict_time <- system.time(predictions <- learner$predict(model))
+  seconds <- rbind(seconds, c(fit_time[["elapsed"]], predict_time[["elapsed"]]))
+}
+writeBin(apply(seconds, 2, min), file.path(folder, "seconds"))
 writeBin(as.double(predictions), file.path(folder, "predictions"))

@@ -17,6 +17,9 @@ from scipy.sparse import issparse
 
 from benchmarks.workloads import Data, Workload
 
+R_PEERS = ("ranger", "Rborist", "randomForest")
+MOST_CELLS = {"randomForest": 400_000}  # it has one thread, and would take too long
+
 
 class UnsupportedError(Exception):
     """The library cannot run this workload."""
@@ -29,6 +32,7 @@ class Run:
     fit: float
     predict: float
     predictions: Any
+    is_best: bool = False  # of several runs already
 
 
 def timed(call: Callable[[], Any]) -> tuple[float, Any]:
@@ -95,8 +99,8 @@ def _ydf(workload: Workload, data: Data, threads: int) -> Run:
 
 
 def _in_r(package: str, workload: Workload, data: Data, threads: int) -> Run:
-    if np.prod(data.x.shape) > 50_000_000:
-        raise UnsupportedError("too large")
+    if issparse(data.x) or np.prod(data.x.shape) > MOST_CELLS.get(package, 50_000_000):
+        raise UnsupportedError("sparse or too large")
     x = pd.concat([pd.DataFrame(data.x), pd.DataFrame(data.x_test)])
     factors = [str(j + 1) for j, dtype in enumerate(x.dtypes) if dtype == "category"]
     with tempfile.TemporaryDirectory() as name:
@@ -106,10 +110,14 @@ def _in_r(package: str, workload: Workload, data: Data, threads: int) -> Run:
         settings = workload.trees, workload.candidates(x.shape[1]), threads, x.shape[1]
         arguments = [package, name, *settings, int(workload.regression), *factors]
         script = Path(__file__).with_name("learners.R")
-        subprocess.run(["Rscript", script, *map(str, arguments)], check=True)
+        ended = subprocess.run(
+            ["Rscript", script, *map(str, arguments)], capture_output=True, text=True
+        )
+        if ended.returncode:
+            raise UnsupportedError(" ".join(ended.stderr.split())[:100])
         fit, predict = np.fromfile(folder / "seconds")
         result = np.fromfile(folder / "predictions").reshape(-1, len(data.y_test)).T
-    return Run(fit, predict, result[:, 0] if workload.regression else result)
+    return Run(fit, predict, result[:, 0] if workload.regression else result, is_best=True)
 
 
 LEARNERS: dict[str, Callable[[Workload, Data, int], Run]] = {
@@ -118,5 +126,6 @@ LEARNERS: dict[str, Callable[[Workload, Data, int], Run]] = {
     "snapml": partial(_estimator, "snapml"),
     "sklearn": partial(_estimator, "sklearn.ensemble"),
     "ydf": _ydf,
-    "ranger": partial(_in_r, "ranger"),
+    "weald-r": partial(_in_r, "weald"),
+    **{package: partial(_in_r, package) for package in R_PEERS},
 }

@@ -42,6 +42,7 @@ def data(random):
         "max_bins": [1, 0.5],
         "keep_leaves": ["yes"],
         "search": ["fast"],
+        "device": ["tpu"],
         "sampler": [3, lambda tree, rows: [], lambda tree, rows: [rows], lambda tree, rows: "all"],
     }.items(),
 )

@@ -32,7 +32,7 @@ ColumnView first_column(const HostArray& array) {
 
 }  // namespace
 
-void HostTable::add(const HostArray& array, std::optional<Labels> labels) {
+void HostTable::add(const HostArray& array, std::optional<Labels> labels, bool is_text) {
   if (array.ndim() < 1 || array.ndim() > 2 || array.shape(0) != table.rows) {
     refuse("every column must have ", table.rows, " values");
   }
@@ -40,6 +40,7 @@ void HostTable::add(const HostArray& array, std::optional<Labels> labels) {
   check_size(0, table.columns.size() + columns);
   ColumnView column = first_column(array);
   if (labels) column.labels = std::make_shared<const Labels>(std::move(*labels));
+  column.is_text = is_text && column.labels;
   if (columns > 1) table.columns.reserve(table.columns.size() + columns);
   for (size_t i = 0; i < columns; ++i) {
     if (i > 0) column.data += array.stride(1) * static_cast<ptrdiff_t>(array.itemsize());
@@ -69,7 +70,7 @@ void bind_table(nb::module_& module) {
                                  .arrays = {}};
           },
           "rows"_a, "names"_a)
-      .def("add", &HostTable::add, "values"_a, "labels"_a = nb::none())
+      .def("add", &HostTable::add, "values"_a, "labels"_a = nb::none(), "is_text"_a = false)
       .def("set_sparse", &HostTable::set_sparse);
 }
 

@@ -62,7 +62,7 @@ void bind_uncertainty(nb::class_<Model>& model) {
           [](const Model& self, const HostTable& x, const std::vector<double>& levels,
              bool out_of_bag, Threads threads) {
             const auto work = [&](Job& job) {
-              return quantiles(self, x.table, levels, out_of_bag, job);
+              return quantiles(self, x.table, levels, {.out_of_bag = out_of_bag}, job).values;
             };
             return to_numpy(run(threads, kBriefWork, work),
                             {x.table.rows, self.outputs.count, levels.size()});

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "support/fixed_point.h"
+
 namespace weald {
 
 std::vector<double> impurity_importance(const Model& model) {
@@ -17,6 +19,19 @@ std::vector<double> impurity_importance(const Model& model) {
   }
   for (double& share : shares) share = trees > 0 ? share / trees : 0;
   return shares;
+}
+
+std::vector<double> mean_gains(const Model& model) {
+  std::vector<double> gains(model.schema.columns);
+  for (const Member& member : model.members) {
+    const Tree& tree = *member.tree;
+    const double weight = std::accumulate(tree.leaf_weights.begin(), tree.leaf_weights.end(), 0.0);
+    const double unit = scaled(scaled(weight, tree.weight_exponent), tree.gain_exponent) /
+                        static_cast<double>(model.members.size());
+    for (size_t i = 0; i < tree.splits.size(); ++i)
+      gains[tree.splits[i].feature()] += tree.gains[i] * unit;
+  }
+  return gains;
 }
 
 }  // namespace weald

@@ -10,4 +10,7 @@ namespace weald {
 // if none did.
 std::vector<double> impurity_importance(const Model& model);
 
+// Each predictor's fall in weighted impurity, as a mean over trees.
+std::vector<double> mean_gains(const Model& model);
+
 }  // namespace weald

@@ -28,7 +28,8 @@ std::vector<double> half_spreads(const Model& model, const RowSource& source,
 
 }  // namespace
 
-void calibrate_intervals(Model& model, const RowSource& training_rows, Job& job) {
+void calibrate_intervals(Model& model, const RowSource& training_rows, const Target& target,
+                         Job& job) {
   if (!model.one_response() || !keeps_leaves(model)) return;
   OutOfBag& results = model.out_of_bag;
   const size_t rows = training_rows.rows();
@@ -41,7 +42,7 @@ void calibrate_intervals(Model& model, const RowSource& training_rows, Job& job)
   for (const double spread : spreads)
     results.spread_floor += spread / static_cast<double>(rows) / 10;
   for (size_t row = 0; row < rows; ++row) {
-    if (std::isnan(results.predictions[row])) continue;
+    if (std::isnan(results.predictions[row]) || !target.has(row)) continue;
     results.scaled_errors.push_back(((y[row] / 2) - (results.predictions[row] / 2)) /
                                     (spreads[row] + results.spread_floor));
   }

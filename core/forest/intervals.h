@@ -13,7 +13,8 @@
 namespace weald {
 
 // Adds the calibration to a model's out-of-bag results, if it has one response and kept its leaves.
-void calibrate_intervals(Model& model, const RowSource& training_rows, Job& job);
+void calibrate_intervals(Model& model, const RowSource& training_rows, const Target& target,
+                         Job& job);
 
 // Rows x 2. No end lies beyond the training responses.
 std::vector<double> predict_intervals(const Model& model, const Table& table, double coverage,

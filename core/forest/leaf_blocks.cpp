@@ -22,23 +22,18 @@ void for_each_leaf_block(const Model& model, const RowSource& source, const RowM
                          Job& job, const std::function<void(const LeafBlock&)>& use) {
   const size_t blocks = count_leaf_blocks(model, source);
   std::vector<BlockMemory> memories(job.workers(blocks));
-  std::vector<std::vector<uint32_t>> all_leaves(memories.size());
+  std::vector<std::vector<uint32_t>> all_nodes(memories.size());
   job.parallel_for(blocks, [&](size_t number, size_t worker) {
     const size_t first = number * block_rows(model, source);
     const size_t rows = std::min(block_rows(model, source), source.rows() - first);
-    std::vector<uint32_t>& leaves = all_leaves[worker];
-    leaves.assign(model.members.size() * rows, kNoLeaf);
-    visit_block(model, model.members, source.block(first, rows, memories[worker]), first, skipped,
-                job, [&](const Arrivals& arrivals) {
+    std::vector<uint32_t>& nodes = all_nodes[worker];
+    nodes.assign(model.members.size() * rows, kSkipped);
+    visit_block(model, model.members, source, source.block(first, rows, memories[worker]), first,
+                skipped, job, [&](const Arrivals& arrivals) {
                   for (size_t i = 0; i < arrivals.rows.size(); ++i)
-                    leaves[(arrivals.member * rows) + arrivals.rows[i]] =
-                        leaf_at(arrivals.tree, arrivals.ends[i]);
+                    nodes[(arrivals.member * rows) + arrivals.rows[i]] = arrivals.ends[i];
                 });
-    use({.number = number,
-         .first = first,
-         .rows = rows,
-         .worker = worker,
-         .leaves = leaves.data()});
+    use({.number = number, .first = first, .rows = rows, .worker = worker, .nodes = nodes.data()});
   });
 }
 

@@ -7,16 +7,16 @@
 
 namespace weald {
 
-inline constexpr uint32_t kNoLeaf = UINT32_MAX;
+inline constexpr uint32_t kSkipped = UINT32_MAX;
 
 struct LeafBlock {
   size_t number;  // of the block; the blocks do not depend on the threads
   size_t first;
   size_t rows;
   size_t worker;
-  const uint32_t* leaves;  // trees x rows: places among a tree's leaves, or kNoLeaf if skipped
+  const uint32_t* nodes;  // trees x rows: where each row ended, or kSkipped
 
-  uint32_t leaf(size_t tree, size_t row) const { return leaves[(tree * rows) + row]; }
+  uint32_t node(size_t tree, size_t row) const { return nodes[(tree * rows) + row]; }
 };
 
 size_t count_leaf_blocks(const Model& model, const RowSource& source);

@@ -31,9 +31,13 @@ std::shared_ptr<const Tree> renumber(const Tree& tree, const Renumbering& number
   for (Split& split : copy->splits) {
     if (!split.categorical()) continue;
     const std::vector<uint32_t>& own = numbers.at(split.feature());
-    std::vector<uint32_t> left = tree.left_levels(split, own.size());
-    for (uint32_t& level : left) level = own[level];
-    const Split fresh = categorical_split(left, copy->levels);
+    const auto renumbered = [&](const LevelSet& set) {
+      std::vector<uint32_t> levels = set.levels(own.size());
+      for (uint32_t& level : levels) level = own[level];
+      return levels;
+    };
+    const Split fresh = categorical_split(renumbered(tree.left_levels(split)),
+                                          renumbered(tree.right_levels(split)), copy->levels);
     split.threshold = fresh.threshold;
     split.word = (split.word & ~uint32_t{Split::kLevelBits | Split::kLevelList}) | fresh.word;
   }
@@ -78,6 +82,16 @@ Model single_tree(const Model& model, size_t member) {
   tree.members[0].training_set =
       tree.add_training_set(model.training_sets[tree.members[0].training_set]);
   return tree;
+}
+
+Model without_leaves(Model model) {
+  for (Member& member : model.members) {
+    const auto thin = std::make_shared<Tree>(*member.tree);
+    thin->members = {};
+    member.tree = thin;
+  }
+  model.settings["keep_leaves"] = false;
+  return model;
 }
 
 Model merge(std::span<const Model* const> models) {

@@ -13,39 +13,54 @@ namespace {
 // overlap.
 class Gatherer {
  public:
-  static constexpr size_t kRows = 32;
+  explicit Gatherer(const Model& model) : model_(model), offsets_{0} {
+    for (const auto& set : model.training_sets) offsets_.push_back(offsets_.back() + set->rows);
+  }
 
-  Gatherer(const Model& model, const std::vector<size_t>& offsets)
-      : model_(model), offsets_(offsets) {}
+  void visit(const LeafBlock& block, const Job& job,
+             const std::function<void(size_t, std::span<Neighbour>)>& use) {
+    for (size_t first = 0; first < block.rows; first += kRows) {
+      job.throw_if_cancelled();
+      const size_t rows = std::min(kRows, block.rows - first);
+      gather(block, first, rows);
+      for (size_t row = 0; row < rows; ++row) {
+        for (Neighbour& neighbour : lists_[row])
+          neighbour.weight /= static_cast<double>(trees_[row]);
+        use(block.first + first + row, lists_[row]);
+      }
+    }
+  }
+
+ private:
+  static constexpr size_t kRows = 32;
 
   void gather(const LeafBlock& block, size_t first, size_t rows) {
     trees_.fill(0);
     for (std::vector<Neighbour>& list : lists_) list.clear();
     for (size_t tree = 0; tree < model_.members.size(); ++tree) {
-      const LeafMembers& members = model_.members[tree].tree->members;
+      const Tree& own = *model_.members[tree].tree;
+      const LeafMembers& members = own.members;
       const size_t offset = offsets_[model_.members[tree].training_set];
       std::array<uint32_t, kRows> starts{};
       std::array<uint32_t, kRows> ends{};
       for (size_t row = 0; row < rows; ++row) {
-        const uint32_t leaf = block.leaf(tree, first + row);
-        if (leaf == kNoLeaf) continue;
-        starts[row] = members.starts[leaf];
-        ends[row] = members.starts[leaf + 1];
+        if (block.node(tree, first + row) == kSkipped) continue;
+        ++trees_[row];
+        const NodeRef node = own.at(block.node(tree, first + row));
+        if (!node.is_leaf) {
+          add_leaves(members, own.leaves_below(node), offset, lists_[row]);
+          continue;
+        }
+        starts[row] = members.starts[node.index];
+        ends[row] = members.starts[node.index + 1];
         __builtin_prefetch(&members.rows[starts[row]]);
       }
       for (size_t row = 0; row < rows; ++row) {
-        trees_[row] += static_cast<size_t>(starts[row] < ends[row]);
         add_leaf(members, starts[row], ends[row], offset, lists_[row]);
       }
     }
   }
 
-  std::span<Neighbour> finish(size_t row) {
-    for (Neighbour& neighbour : lists_[row]) neighbour.weight /= static_cast<double>(trees_[row]);
-    return lists_[row];
-  }
-
- private:
   void add_leaf(const LeafMembers& members, size_t start, size_t end, size_t offset,
                 std::vector<Neighbour>& list) {
     if (end == start + 1) return list.push_back({offset + members.rows[start], 1});
@@ -53,6 +68,20 @@ class Gatherer {
     for (size_t i = start; i < end; ++i) weight += members.weight(i);
     for (size_t i = start; i < end; ++i)
       list.push_back({offset + members.rows[i], members.weight(i) / weight});
+    if (list.size() > 2 * offsets_.back()) merge_repeats(list);
+  }
+
+  // For a row that stopped at a split.
+  void add_leaves(const LeafMembers& members, const std::vector<uint32_t>& leaves, size_t offset,
+                  std::vector<Neighbour>& list) {
+    const size_t first = list.size();
+    double weight = 0;
+    for (const uint32_t leaf : leaves) {
+      for (size_t i = members.starts[leaf]; i < members.starts[leaf + 1]; ++i) {
+        weight += list.emplace_back(Neighbour{offset + members.rows[i], members.weight(i)}).weight;
+      }
+    }
+    for (Neighbour& neighbour : std::span(list).subspan(first)) neighbour.weight /= weight;
     if (list.size() > 2 * offsets_.back()) merge_repeats(list);
   }
 
@@ -67,7 +96,7 @@ class Gatherer {
   }
 
   const Model& model_;
-  const std::vector<size_t>& offsets_;  // of each training set, and their end
+  std::vector<size_t> offsets_;  // of each training set, and their end
   std::array<std::vector<Neighbour>, kRows> lists_;
   std::array<size_t, kRows> trees_{};
   std::vector<double> sums_;
@@ -107,18 +136,29 @@ std::vector<double> training_responses(const Model& model, size_t output) {
 void for_each_neighbourhood(const Model& model, const RowSource& source, const RowMasks& skipped,
                             Job& job,
                             const std::function<void(size_t, std::span<Neighbour>)>& use) {
-  std::vector<size_t> offsets{0};
-  for (const auto& set : model.training_sets) offsets.push_back(offsets.back() + set->rows);
-  std::vector<Gatherer> gatherers(job.workers(count_leaf_blocks(model, source)), {model, offsets});
+  std::vector<Gatherer> gatherers(job.workers(count_leaf_blocks(model, source)), Gatherer(model));
   for_each_leaf_block(model, source, skipped, job, [&](const LeafBlock& block) {
-    for (size_t first = 0; first < block.rows; first += Gatherer::kRows) {
-      job.throw_if_cancelled();
-      const size_t rows = std::min(Gatherer::kRows, block.rows - first);
-      gatherers[block.worker].gather(block, first, rows);
-      for (size_t row = 0; row < rows; ++row)
-        use(block.first + first + row, gatherers[block.worker].finish(row));
-    }
+    gatherers[block.worker].visit(block, job, use);
   });
+}
+
+void weights_from_nodes(const Model& model, std::span<const int32_t> nodes, size_t rows, Job& job,
+                        double* out) {
+  require_leaves(model, "forest weights");
+  if (nodes.size() != rows * model.members.size())
+    refuse("the indices are not for this forest of ", model.members.size(), " trees");
+  std::vector<uint32_t> checked(nodes.size());
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    checked[i] = nodes[i] < 0 ? kSkipped : nodes[i];
+    if (nodes[i] >= 0 && checked[i] >= model.members[i / rows].tree->nodes())
+      refuse("the indices name a node that this forest lacks");
+  }
+  Gatherer(model).visit(
+      {.number = 0, .first = 0, .rows = rows, .worker = 0, .nodes = checked.data()}, job,
+      [&](size_t row, std::span<Neighbour> neighbours) {
+        for (const Neighbour& neighbour : neighbours)
+          out[(neighbour.row * rows) + row] += neighbour.weight;
+      });
 }
 
 ForestWeights forest_weights(const Model& model, const Table& table, Job& job) {

@@ -29,6 +29,11 @@ std::vector<double> training_responses(const Model& model, size_t output);
 void for_each_neighbourhood(const Model& model, const RowSource& source, const RowMasks& skipped,
                             Job& job, const std::function<void(size_t, std::span<Neighbour>)>& use);
 
+// Adds the weights of rows whose nodes are known (trees x rows; negative if skipped) to `out`,
+// which is training rows x rows.
+void weights_from_nodes(const Model& model, std::span<const int32_t> nodes, size_t rows, Job& job,
+                        double* out);
+
 // Rows x training rows, as a compressed sparse row matrix.
 struct ForestWeights {
   std::vector<int64_t> row_starts;

@@ -6,17 +6,13 @@
 #include <map>
 
 #include "forest/leaf_blocks.h"
+#include "forest/report.h"
 #include "forest/row_error.h"
 #include "forest/score.h"
 #include "model/predict.h"
 #include "support/error.h"
 
 namespace weald {
-namespace {
-
-constexpr size_t kMaskBytes = size_t{32} << 20;  // for the trees that are visited together
-
-}  // namespace
 
 void redraw_bags(std::span<const Member> members, Job& job,
                  const std::function<void(size_t, const std::vector<uint32_t>&)>& use) {
@@ -85,25 +81,27 @@ std::vector<double> out_of_bag_curve(const Model& model, const Table& x, const T
     double rows = 0;
   };
   std::vector<std::vector<Point>> by_block(count_leaf_blocks(model, source));
-  for_each_leaf_block(model, source, bag_masks(model, model.members, x.rows, job), job,
-                      [&](const LeafBlock& block) {
-                        std::vector<double> sums(block.rows * width);
-                        std::vector<double> votes(block.rows);
-                        std::vector<double> errors(block.rows);
-                        for (size_t tree = 0; tree < trees; ++tree) {
-                          Point& point = by_block[block.number].emplace_back();
-                          for (size_t row = 0; row < block.rows; ++row) {
-                            if (block.leaf(tree, row) != kNoLeaf) {
-                              add_leaf_value(model, *model.members[tree].tree,
-                                             block.leaf(tree, row), 1, &sums[row * width]);
-                              errors[row] = row_error(target, block.first + row, &sums[row * width],
-                                                      1 / ++votes[row]);
-                            }
-                            point = {.error = point.error + errors[row],
-                                     .rows = point.rows + std::min(votes[row], 1.0)};
-                          }
-                        }
-                      });
+  for_each_leaf_block(
+      model, source, bag_masks(model, model.members, x.rows, job), job,
+      [&](const LeafBlock& block) {
+        std::vector<double> sums(block.rows * width);
+        std::vector<double> votes(block.rows);
+        std::vector<double> errors(block.rows);
+        for (size_t tree = 0; tree < trees; ++tree) {
+          Point& point = by_block[block.number].emplace_back();
+          for (size_t row = 0; row < block.rows; ++row) {
+            if (block.node(tree, row) != kSkipped && target.has(block.first + row)) {
+              const Tree& own = *model.members[tree].tree;
+              add_leaf_value(model, own, own.at(block.node(tree, row)).index, 1,
+                             &sums[row * width]);
+              errors[row] =
+                  row_error(target, block.first + row, &sums[row * width], 1 / ++votes[row]);
+            }
+            point = {.error = point.error + errors[row],
+                     .rows = point.rows + std::min(votes[row], 1.0)};
+          }
+        }
+      });
   std::vector<double> curve(trees);
   for (size_t tree = 0; tree < trees; ++tree) {
     Point sum;
@@ -114,31 +112,12 @@ std::vector<double> out_of_bag_curve(const Model& model, const Table& x, const T
   return curve;
 }
 
-OutOfBag score_out_of_bag(const Model& model, const RowSource& source, const Target& target,
-                          Job& job) {
-  const size_t width = model.outputs.width();
-  const bool huge =
-      std::ranges::any_of(target.values, [](double y) { return std::abs(y) > 1e290; });
-  const double factor = huge ? kHeadroom : 1;
+OutOfBag score_out_of_bag(const Model& model, const Table& x, const Target& target, Job& job) {
   OutOfBag result;
-  result.predictions.resize(target.rows * width);
-  std::vector<uint32_t> trees(target.rows);
-  const size_t together = std::max<size_t>(16, 8 * kMaskBytes / target.rows);
-  for (size_t first = 0; first < model.members.size(); first += together) {
-    const auto members =
-        std::span(model.members).subspan(first, std::min(together, model.members.size() - first));
-    visit_leaves(model, members, source, bag_masks(model, members, target.rows, job), job,
-                 [&](const Arrivals& arrivals) {
-                   add_leaf_values(model, arrivals, factor, width, result.predictions.data());
-                   for (const uint32_t row : arrivals.rows) ++trees[arrivals.first + row];
-                 });
-  }
+  result.predictions = report(model, x, {.out_of_bag = true}, false, job).predictions;
   for (size_t row = 0; row < target.rows; ++row) {
-    result.unscored_rows += static_cast<uint64_t>(trees[row] == 0);
-    for (double& sum : std::span(&result.predictions[row * width], width)) {
-      sum =
-          trees[row] == 0 ? std::numeric_limits<double>::quiet_NaN() : sum / (trees[row] * factor);
-    }
+    result.unscored_rows +=
+        static_cast<uint64_t>(std::isnan(result.predictions[row * model.outputs.width()]));
   }
   result.score = score(target, result.predictions);
   return result;

@@ -26,7 +26,6 @@ std::vector<std::vector<int64_t>> drawn_rows(const Model& model, Job& job);
 std::vector<double> out_of_bag_curve(const Model& model, const Table& x, const Target& target,
                                      Job& job);
 
-OutOfBag score_out_of_bag(const Model& model, const RowSource& source, const Target& target,
-                          Job& job);
+OutOfBag score_out_of_bag(const Model& model, const Table& x, const Target& target, Job& job);
 
 }  // namespace weald

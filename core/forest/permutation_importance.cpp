@@ -31,7 +31,7 @@ class Shuffler {
   // Adds the increases to `sums`, by predictor.
   void run(std::vector<uint32_t>& rows, std::vector<double>& sums, std::vector<size_t>& strayed,
            const Job& job) {
-    for (size_t i = rows.size(); i > 1; --i) std::swap(rows[i - 1], rows[key_.below(i, i)]);
+    key_.shuffle(rows);
     const RandomKey offsets = key_.branch(0);
     std::vector<std::pair<uint32_t, uint32_t>> path;  // a split and the side taken
     for (size_t i = 0; i < rows.size(); ++i) {
@@ -91,7 +91,7 @@ std::vector<std::optional<Increases>> find_increases(const Model& model, const T
   redraw_bags(model.members, job, [&](size_t tree, const std::vector<uint32_t>& counts) {
     std::vector<uint32_t> rows;
     for (uint32_t row = 0; row < counts.size(); ++row) {
-      if (counts[row] == 0) rows.push_back(row);
+      if (counts[row] == 0 && target.has(row)) rows.push_back(row);
     }
     if (rows.empty()) return;
     std::vector<double> sums(model.schema.columns);

@@ -22,7 +22,6 @@ PermutationTest permutation_test(ForestRequest request, int64_t permutations, Jo
   request.x = real.table();
   request.presorted = real.frame();
 
-  const size_t rows = request.y.rows;
   std::vector<std::vector<double>> targets;
   for (size_t output = 0; output < request.y.columns.size(); ++output) {
     request.y.columns[output] = {.data = reinterpret_cast<const char*>(
@@ -38,10 +37,7 @@ PermutationTest permutation_test(ForestRequest request, int64_t permutations, Jo
   const RandomKey shuffles =
       RandomKey::of_tree(model.members[0].seed, 0).derive(Purpose::kTargetShuffle);
   for (int64_t permutation = 0; permutation < permutations; ++permutation) {
-    for (std::vector<double>& values : targets) {
-      for (size_t i = rows; i > 1; --i)
-        std::swap(values[i - 1], values[shuffles.branch(permutation).below(i, i)]);
-    }
+    for (std::vector<double>& values : targets) shuffles.branch(permutation).shuffle(values);
     const Model null = Training(request, job).fit(job);
     result.null_scores.push_back(null.out_of_bag.score);
     result.score_p_value += null.out_of_bag.score < result.score ? 0 : 1;

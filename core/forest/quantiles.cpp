@@ -4,7 +4,6 @@
 #include <limits>
 
 #include "forest/neighbours.h"
-#include "forest/out_of_bag.h"
 #include "support/error.h"
 
 namespace weald {
@@ -30,8 +29,8 @@ void require_distributions(const Model& model, const std::string& what) {
   }
 }
 
-std::vector<double> quantiles(const Model& model, const Table& table,
-                              std::span<const double> levels, bool out_of_bag, Job& job) {
+Quantiles quantiles(const Model& model, const Table& table, std::span<const double> levels,
+                    const Scoring& scoring, Job& job) {
   require_distributions(model, "quantiles");
   for (const double level : levels) {
     if (!(level >= 0 && level <= 1))
@@ -41,21 +40,25 @@ std::vector<double> quantiles(const Model& model, const Table& table,
   std::vector<std::vector<double>> responses(outputs);
   for (size_t output = 0; output < outputs; ++output)
     responses[output] = training_responses(model, output);
-  const RowSource source(model.schema, table);
-  std::vector<double> result(table.rows * outputs * levels.size(),
-                             std::numeric_limits<double>::quiet_NaN());
-  const RowMasks skipped =
-      out_of_bag ? bag_masks(model, model.members, table.rows, job) : RowMasks();
+  constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+  Quantiles result{.values = std::vector(table.rows * outputs * levels.size(), kNan),
+                   .mean_levels = std::vector(table.rows * outputs, kNan)};
   for_each_neighbourhood(
-      model, source, skipped, job, [&](size_t row, std::span<Neighbour> neighbours) {
+      model, scoring.source(model, table), scoring.masks(model, table, job), job,
+      [&](size_t row, std::span<Neighbour> neighbours) {
         std::vector<std::pair<double, double>> points(
             neighbours.size());  // a response and its weight
         for (size_t output = 0; output < outputs && !points.empty(); ++output) {
           for (size_t i = 0; i < points.size(); ++i)
             points[i] = {responses[output][neighbours[i].row], neighbours[i].weight};
           std::ranges::sort(points);
+          double mean = 0;
+          for (const auto& [response, weight] : points) mean += response * weight;
+          mean = std::min(mean, points.back().first);
+          double& below = result.mean_levels[(row * outputs) + output] = 0;
+          for (const auto& [response, weight] : points) below += response < mean ? weight : 0;
           for (size_t i = 1; i < points.size(); ++i) points[i].second += points[i - 1].second;
-          double* out = result.data() + (((row * outputs) + output) * levels.size());
+          double* out = result.values.data() + (((row * outputs) + output) * levels.size());
           for (const double level : levels) {
             const auto short_of = [&](const auto& point) {
               return level == 1 || point.second < level - kRounding;

@@ -51,7 +51,7 @@ double score(const Target& target, std::span<const double> predictions) {
   const size_t width = target.outputs.width();
   std::vector<size_t> rows;
   for (size_t row = 0; row < target.rows; ++row) {
-    if (!std::isnan(predictions[row * width])) rows.push_back(row);
+    if (target.has(row) && !std::isnan(predictions[row * width])) rows.push_back(row);
   }
   if (rows.empty()) return std::numeric_limits<double>::quiet_NaN();
   if (target.outputs.classifies()) return accuracy(target, predictions, rows);

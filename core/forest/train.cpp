@@ -27,6 +27,11 @@ size_t training_rows(const ForestRequest& request) {
   return rows;
 }
 
+Target read_target(SettingsReader& reader, const ForestRequest& request) {
+  training_rows(request);
+  return Target(request.y, reader.take("skip_missing_y").flag(false));
+}
+
 size_t count_trees(SettingsReader& reader, const ForestRequest& request) {
   const size_t trees = reader.take("n_estimators").whole(1, 1, kMostTrees);
   if (request.earlier && trees < request.earlier->members.size()) {
@@ -82,11 +87,12 @@ GivenBags draw_bags(const ForestRequest& request, const Sampler& sampler) {
              kMostDraws);
     std::vector<uint32_t> counts(rows);
     for (const double row : drawn) {
-      if (!(row >= 0 && row < static_cast<double>(rows) && row == std::trunc(row))) {
-        refuse("sampler gave a row that X lacks for tree ", tree, ": index ", number_text(row),
-               ", counting from 0, of ", rows, " rows");
+      const double index = row - static_cast<double>(request.y.first_row);
+      if (!(index >= 0 && index < static_cast<double>(rows) && index == std::trunc(index))) {
+        refuse("sampler gave row ", number_text(row), ", but the rows are ", request.y.first_row,
+               " to ", rows - 1 + request.y.first_row);
       }
-      ++counts[static_cast<size_t>(row)];
+      ++counts[static_cast<size_t>(index)];
     }
     const auto plan = std::make_shared<BagPlan>();
     plan->rows = rows;
@@ -109,18 +115,19 @@ std::shared_ptr<const Frame> presort(const Table& x, const Setting& categorical,
 Training::Training(const ForestRequest& request, Job& job)
     : request_(request),
       table_(request.x),
-      target_((training_rows(request), request.y)),
       reader_(request.settings),
+      target_(read_target(reader_, request)),
+      seed_(reader_.take("random_state").whole(0, 0, INT64_MAX)),
       schema_(choose_schema(reader_.take("categorical_features"), request)),
       options_(reader_, schema_, target_),
-      sampling_(reader_, target_, request.sample_weights, request.groups, request.bags),
+      sampling_(reader_, target_, request.sample_weights, request.groups, request.bags, seed_),
       trees_(count_trees(reader_, request)),
-      seed_(reader_.take("random_state").whole(0, 0, INT64_MAX)),
       out_of_bag_(reader_.take("oob_score").flag(false)),
       keep_leaves_(reader_.take("keep_leaves").flag(false)),
       frame_(request.presorted) {
   const SettingsReader::Entry max_bins = reader_.take("max_bins");
   const size_t bins = max_bins.empty() ? 0 : max_bins.whole(0, 2, INT32_MAX);
+  reader_.take("device").choice({"cpu"});
   reader_.refuse_unread();
   const bool adds_trees = !request.earlier || trees_ > request.earlier->members.size();
   if (out_of_bag_ && adds_trees && !sampling_.leaves_rows_out())
@@ -146,6 +153,7 @@ Model Training::fit(Job& job) {
   model.class_types = request_.class_types;
   model.settings = request_.settings;
   model.settings.erase("search");
+  model.settings.erase("device");
   model.schema = frame_->schema();
   model.outputs = target_.outputs;
   model.out_of_bag = {};
@@ -171,9 +179,8 @@ Model Training::fit(Job& job) {
         .training_set = training_set};
   });
   if (out_of_bag_) {
-    const RowSource source(model.schema, table());
-    model.out_of_bag = score_out_of_bag(model, source, target_, job);
-    calibrate_intervals(model, source, job);
+    model.out_of_bag = score_out_of_bag(model, table(), target_, job);
+    calibrate_intervals(model, RowSource(model.schema, table()), target_, job);
   }
   return model;
 }

@@ -51,13 +51,13 @@ class Training {
  private:
   const ForestRequest& request_;
   Table table_;
-  Target target_;
   SettingsReader reader_;
+  Target target_;
+  uint64_t seed_;
   Schema schema_;
   TreeOptions options_;
   Sampling sampling_;
   size_t trees_;
-  uint64_t seed_;
   bool out_of_bag_;
   bool keep_leaves_;
   std::shared_ptr<const Frame> frame_;

@@ -38,6 +38,7 @@ Schema Schema::of(const Table& table, const std::optional<std::vector<size_t>>& 
     for (const size_t column : *categorical) schema.categories[column];
   } else {
     for (size_t column = 0; column < table.columns.size(); ++column) {
+      if (table.columns[column].is_text) check_not_numbers(table, column);
       if (table.columns[column].labels) schema.categories[column];
     }
   }

@@ -1,7 +1,9 @@
 #include "frame/table.h"
 
+#include <cmath>
 #include <cstring>
 #include <limits>
+#include <optional>
 #include <sstream>
 
 #include "support/error.h"
@@ -18,6 +20,22 @@ void convert(const char* data, ptrdiff_t stride, size_t rows, T* out, size_t ste
     out[i * step] = static_cast<T>(value);
   }
 }
+
+// Whatever the locale.
+class NumberParser {
+ public:
+  NumberParser() { stream_.imbue(std::locale::classic()); }
+
+  std::optional<double> operator()(const std::string& text) {
+    stream_.clear();
+    stream_.str(text);
+    double number = 0;
+    return stream_ >> number && (stream_ >> std::ws).eof() ? std::optional(number) : std::nullopt;
+  }
+
+ private:
+  std::istringstream stream_;
+};
 
 }  // namespace
 
@@ -76,17 +94,34 @@ void translate_labels(std::span<const double> meanings, T* values, size_t rows, 
 template void translate_labels(std::span<const double>, float*, size_t, size_t);
 template void translate_labels(std::span<const double>, double*, size_t, size_t);
 
+void check_not_numbers(const Table& table, size_t column) {
+  const std::string* fraction = nullptr;
+  const std::string* word = nullptr;
+  size_t words = 0;
+  const Labels& labels = *table.columns[column].labels;
+  NumberParser parse;
+  for (const std::string& label : labels) {
+    const std::optional<double> number = parse(label);
+    if (!number && words++ == 0) word = &label;
+    if (5 * words >= labels.size()) return;
+    if (number && *number != std::trunc(*number) && fraction == nullptr) fraction = &label;
+  }
+  if (fraction == nullptr) return;
+  refuse(describe_column(table.names, column), " holds numbers such as '", *fraction,
+         word != nullptr ? "' and text such as '" + *word + "'" : "' as text",
+         ". Convert it to numbers, with missing values where there is none; or, if these are "
+         "categories, give it a categorical type");
+}
+
 std::vector<double> labels_as_numbers(const Table& table, size_t column) {
   std::vector<double> numbers;
-  std::istringstream text;
-  text.imbue(std::locale::classic());
+  NumberParser parse;
   for (const std::string& label : *table.columns[column].labels) {
-    text.clear();
-    text.str(label);
-    if (!(text >> numbers.emplace_back()) || !(text >> std::ws).eof()) {
+    const std::optional<double> number = parse(label);
+    if (!number)
       refuse(describe_column(table.names, column),
              " is numeric in this model, but holds the text '", label, "'");
-    }
+    numbers.push_back(*number);
   }
   return numbers;
 }

@@ -13,7 +13,7 @@
 namespace weald {
 
 inline constexpr size_t kMostRows = (size_t{1} << 31) - 1024;
-inline constexpr size_t kMostColumns = size_t{1} << 27;
+inline constexpr size_t kMostColumns = size_t{1} << 26;
 
 // Refuses a table past those limits.
 void check_size(size_t rows, size_t columns);
@@ -40,6 +40,7 @@ struct ColumnView {
   ptrdiff_t stride;  // in bytes
   ValueType type;
   std::shared_ptr<const Labels> labels;
+  bool is_text = false;  // the labels come from plain text, and not from a categorical type
 
   // Whether float holds every value exactly.
   bool fits_float() const;
@@ -51,6 +52,8 @@ struct Table {
   std::vector<std::string> names;                 // one for each column, or none
   std::shared_ptr<const SparseRows> sparse = {};  // in place of `columns`
   std::shared_ptr<const void> storage = {};       // what the columns view, unless the host owns it
+
+  size_t first_row = 0;  // what the host calls it, for messages
 
   size_t width() const { return sparse ? sparse->columns : columns.size(); }
   // These columns of a dense table, in this order.
@@ -69,6 +72,9 @@ void read_values(const ColumnView& column, size_t first, size_t rows, T* out, si
 // Replaces each label position by meanings[position], and anything else by NaN.
 template <class T>
 void translate_labels(std::span<const double> meanings, T* values, size_t rows, size_t step);
+
+// Refuses a text column that looks like numbers, which would quietly become unordered categories.
+void check_not_numbers(const Table& table, size_t column);
 
 // The number that each label of a column spells. Refuses other text.
 std::vector<double> labels_as_numbers(const Table& table, size_t column);

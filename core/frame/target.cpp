@@ -1,5 +1,6 @@
 #include "frame/target.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "support/bytes.h"
@@ -21,21 +22,27 @@ uint64_t Target::fingerprint() const {
   return outputs.classifies() ? of(columns) : of(values);
 }
 
-Target::Target(const Table& table) : rows(table.rows) {
+Target::Target(const Table& table, bool skips_missing) : rows(table.rows) {
   outputs.count = table.columns.size();
   if (outputs.count == 0) refuse("y has no columns");
   size_t first_column = 0;
   for (size_t output = 0; output < outputs.count; ++output) {
     const auto& labels = table.columns[output].labels;
     if (!labels != !table.columns[0].labels) refuse("y mixes classes and numeric responses");
-    const std::vector<double> given = table.read(output);
+    std::vector<double> given = table.read(output);
+    const auto is_missing = [&](double value) {
+      return std::isnan(value) ||
+             (labels && (value < 0 || value >= static_cast<double>(labels->size())));
+    };
+    const auto present = std::ranges::find_if_not(given, is_missing);
     for (size_t row = 0; row < rows; ++row) {
-      const double value = given[row];
-      if (std::isinf(value)) refuse("y contains infinity in row ", row);
-      if (std::isnan(value) ||
-          (labels && (value < 0 || value >= static_cast<double>(labels->size())))) {
-        refuse("y contains a missing value (NaN) in row ", row);
-      }
+      if (std::isinf(given[row])) refuse("y contains infinity in row ", row + table.first_row);
+      if (!is_missing(given[row])) continue;
+      if (!skips_missing || present == given.end())
+        refuse("y contains a missing value (NaN) in row ", row + table.first_row);
+      absent.resize(rows);
+      absent[row] = true;
+      given[row] = *present;
     }
     if (labels) {
       outputs.classes.push_back(*labels);

@@ -23,8 +23,11 @@ struct Outputs {
 };
 
 struct Target {
-  // Columns with labels are classes. Refuses a missing or infinite value.
-  explicit Target(const Table& table);
+  // Columns with labels are classes. Refuses an infinite value, and a missing one unless
+  // `skips_missing`. A row with one then holds another row's value, which must go unused.
+  explicit Target(const Table& table, bool skips_missing = false);
+
+  bool has(size_t row) const { return absent.empty() || !absent[row]; }
 
   const double* responses(size_t output) const { return &values[output * rows]; }
   const uint32_t* classes(size_t output) const { return &columns[output * rows]; }
@@ -33,6 +36,7 @@ struct Target {
 
   size_t rows;
   Outputs outputs;
+  std::vector<bool> absent;       // by row, if any is missing
   std::vector<double> values;     // regression: outputs x rows
   std::vector<uint32_t> columns;  // classification: outputs x rows, each a column of a prediction
 };

@@ -142,7 +142,7 @@ TreeOptions::TreeOptions(SettingsReader& reader, const Schema& schema, const Tar
   split.least_leaf_share = reader.take("min_weight_fraction_leaf").real(0, 0, 0.5);
   split.least_decrease = reader.take("min_impurity_decrease").real(0, 0);
   split.least_gain_ratio = reader.take("min_gain_ratio").real(0, 0);
-  split.category_smoothing = reader.take("category_smoothing").real(0, 0, 1e12);
+  split.category_smoothing = reader.take("category_smoothing").real(50, 0, 1e12);
   split.directions = read_directions(reader.take("monotonic_cst"), schema, target.outputs);
   least_split_rows = std::max(row_limit(reader.take("min_samples_split"), 2, target.rows),
                               2 * split.least_leaf_rows);

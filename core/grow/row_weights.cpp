@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <numeric>
 #include <unordered_map>
 #include <utility>
@@ -22,7 +23,8 @@ std::vector<double> read_sample_weights(const Table& table, size_t rows) {
   std::vector<double> weights = table.read(0);
   const auto bad = std::ranges::find_if_not(weights, is_weight);
   if (bad != weights.end()) {
-    refuse("sample_weight must be finite and not negative; row ", bad - weights.begin(), " has ",
+    refuse("sample_weight must be finite and not negative; row ",
+           bad - weights.begin() + table.first_row, " has ",
            std::isnan(*bad) ? "a missing value (NaN)" : number_text(*bad));
   }
   return weights;
@@ -81,14 +83,40 @@ std::vector<uint32_t> read_groups(const Table& table, size_t rows) {
   std::vector<uint32_t> groups;
   for (const double group : table.read(0)) {
     if (std::isnan(group) || (table.columns[0].labels && group < 0))
-      refuse("groups has a missing value in row ", groups.size());
+      refuse("groups has a missing value in row ", groups.size() + table.first_row);
     groups.push_back(numbers.try_emplace(group, numbers.size()).first->second);
   }
   return groups;
 }
 
-uint64_t count_draws(const SettingsReader::Entry& entry, const std::vector<double>& weights) {
-  if (entry.empty()) return weights.size();
+// Gives weight zero to the rows that have no response, and to `holdout` others chosen at random.
+// Returns how many those are.
+size_t exclude_rows(const SettingsReader::Entry& holdout, const Target& target, uint64_t seed,
+                    std::vector<double>& weights) {
+  if (!holdout.given && target.absent.empty()) return 0;
+  std::vector<uint32_t> present;
+  for (uint32_t row = 0; row < target.rows; ++row) {
+    if (target.has(row)) {
+      present.push_back(row);
+    } else {
+      weights[row] = 0;
+    }
+  }
+  const size_t held = holdout.whole(0, 0, std::ssize(present) - 1);
+  if (held > 0) RandomKey::of_tree(seed, 0).derive(Purpose::kHoldout).shuffle(present);
+  for (const uint32_t row : std::span(present).first(held)) weights[row] = 0;
+  return target.rows - present.size() + held;
+}
+
+// By default, as many as are eligible; or without replacement, as many as those would reach.
+uint64_t count_draws(const SettingsReader::Entry& entry, const std::vector<double>& weights,
+                     size_t eligible, bool replace) {
+  if (!replace) {
+    const int64_t drawable = std::ssize(weights) - std::ranges::count(weights, 0.0);
+    const int64_t usual = std::llround((1 - (1 / std::numbers::e)) * static_cast<double>(eligible));
+    return entry.empty() ? std::clamp<int64_t>(usual, 1, drawable) : entry.whole(1, 1, drawable);
+  }
+  if (entry.empty()) return eligible;
   if (entry.get<int64_t>() != nullptr) return entry.whole(1, 1, kMostDraws);
   const auto* share = entry.get<double>();
   if (share == nullptr || !(*share > 0)) entry.refuse("a positive integer or a positive fraction");
@@ -129,10 +157,11 @@ void LossWeights::apply(std::vector<uint32_t>& counts) const {
 }
 
 Sampling::Sampling(SettingsReader& reader, const Target& target, const Table& sample_weights,
-                   const Table& groups, GivenBags bags)
+                   const Table& groups, GivenBags bags, uint64_t seed)
     : given_bags(std::move(bags)) {
   const bool draws = reader.take("bootstrap").flag(false) && given_bags.empty();
   const bool bagged = draws || !given_bags.empty();
+  const bool replace = reader.take("replace").flag(true);
   const bool grouped = !groups.columns.empty();
   const SettingsReader::Entry max_samples = reader.take("max_samples");
   if (!draws && !max_samples.empty())
@@ -141,15 +170,25 @@ Sampling::Sampling(SettingsReader& reader, const Target& target, const Table& sa
     refuse("groups are drawn by the bootstrap, so they cannot apply without it, or with a sampler");
 
   std::vector<double> weights = read_sample_weights(sample_weights, target.rows);
+  const size_t excluded = exclude_rows(reader.take("holdout"), target, seed, weights);
+  std::vector<double> class_losses;
   if (target.outputs.classifies()) {
+    // This one multiplies the loss even with a bootstrap.
+    if (const SettingsReader::Entry in_loss = reader.take("class_loss"); !in_loss.empty()) {
+      class_losses.resize(weights.size());
+      for (size_t row = 0; row < weights.size(); ++row)
+        class_losses[row] = weights[row] > 0 ? 1 : 0;
+      apply_class_weight(in_loss, target, class_losses);
+      for (size_t row = 0; row < weights.size(); ++row)
+        weights[row] *= class_losses[row] > 0 ? 1 : 0;
+    }
     const SettingsReader::Entry class_weight = reader.take("class_weight");
     balances_bags = bagged && class_weight.is("balanced_subsample");
     if (!class_weight.empty() && !balances_bags) apply_class_weight(class_weight, target, weights);
     if (!std::ranges::all_of(weights, is_weight))
       refuse("sample_weight times class_weight overflows");
   }
-  const auto [lightest, heaviest] = std::ranges::minmax(weights);
-  if (heaviest == 0)
+  if (std::ranges::max(weights) == 0)
     refuse(
         "every row has weight zero; sample_weight and class_weight must leave at least one "
         "non-zero weight");
@@ -168,11 +207,18 @@ Sampling::Sampling(SettingsReader& reader, const Target& target, const Table& sa
     } else {
       chances = std::exchange(weights, {});
     }
-    own_plan->draws = count_draws(max_samples, chances);
+    own_plan->replace = replace ? 1 : 0;
+    own_plan->draws =
+        count_draws(max_samples, chances, chances.size() - (grouped ? 0 : excluded), replace);
     if (std::ranges::min(chances) < std::ranges::max(chances))
       own_plan->chances = std::move(chances);
   }
-  if (!weights.empty() && (lightest != 1 || heaviest != 1))
+  if (weights.empty()) {
+    weights = std::move(class_losses);
+  } else if (!class_losses.empty()) {
+    std::ranges::transform(weights, class_losses, weights.begin(), std::multiplies());
+  }
+  if (std::ranges::count(weights, 1.0) < std::ssize(weights))
     loss = LossWeights(std::move(weights), bagged);
 }
 

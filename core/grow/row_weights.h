@@ -35,7 +35,7 @@ using GivenBags = std::vector<std::shared_ptr<const BagPlan>>;
 struct Sampling {
   // `sample_weights` and `groups` have one column, or none if they are not given.
   Sampling(SettingsReader& reader, const Target& target, const Table& sample_weights,
-           const Table& groups, GivenBags bags);
+           const Table& groups, GivenBags bags, uint64_t seed);
 
   bool leaves_rows_out() const { return plan->draws > 0 || !given_bags.empty(); }
   // The loss weights of one tree, if `balances_bags`.

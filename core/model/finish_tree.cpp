@@ -59,30 +59,49 @@ LeafMembers list_members(const GrownTree& grown, std::span<const uint32_t> leave
   return members;
 }
 
+// Returns whether it is a list.
+bool append_level_set(std::span<const uint32_t> levels, std::vector<uint32_t>& store) {
+  const size_t first = store.size();
+  uint32_t any_bits = 0;
+  for (const uint32_t level : levels) any_bits |= level;
+  if (any_bits < 32) {
+    uint32_t word = 0;
+    for (const uint32_t level : levels) word |= 1U << level;
+    store.push_back(word);
+    return false;
+  }
+  const size_t words = (std::ranges::max(levels) / 32) + 1;
+  if (words <= std::max(kShortBitSet, levels.size())) {
+    store.resize(first + words);
+    for (const uint32_t level : levels) store[first + (level / 32)] |= 1U << (level % 32);
+    return false;
+  }
+  store.insert(store.end(), levels.begin(), levels.end());
+  std::sort(store.begin() + static_cast<ptrdiff_t>(first), store.end());
+  return true;
+}
+
 }  // namespace
 
-Split categorical_split(std::span<const uint32_t> left, std::vector<uint32_t>& store) {
+Split categorical_split(std::span<const uint32_t> left, std::span<const uint32_t> right,
+                        std::vector<uint32_t>& store) {
   const size_t first = store.size();
-  const size_t words = left.empty() ? 0 : (std::ranges::max(left) / 32) + 1;
-  const bool as_bits = words <= std::max(kShortBitSet, left.size());
-  if (as_bits) {
-    store.resize(first + words);
-    for (const uint32_t level : left) store[first + (level / 32)] |= 1U << (level % 32);
-  } else {
-    store.insert(store.end(), left.begin(), left.end());
-    std::sort(store.begin() + static_cast<ptrdiff_t>(first), store.end());
-  }
+  const bool left_is_list = append_level_set(left, store);
+  const size_t header = store.size();
+  store.push_back(0);
+  const bool right_is_list = append_level_set(right, store);
   if (store.size() > INT32_MAX)
     refuse("a tree's category sets take more than 8 GiB; limit its size");
+  store[header] = static_cast<uint32_t>(2 * (store.size() - header - 1)) + (right_is_list ? 1 : 0);
   const Stretch stretch{.first = static_cast<uint32_t>(first),
-                        .size = static_cast<uint32_t>(store.size() - first)};
+                        .size = static_cast<uint32_t>(header - first)};
   return {.threshold = std::bit_cast<double>(stretch),
-          .word = as_bits ? Split::kLevelBits : Split::kLevelList,
+          .word = left_is_list ? Split::kLevelList : Split::kLevelBits,
           .splits_before_children = 0};
 }
 
 // What a node never saw follows its heavier child, or the left on a tie. A categorical split puts
-// that child on the right, so that only the other's levels need be listed.
+// that child on the right, so that prediction need look only at the left levels.
 Tree finish_tree(const Recipe& recipe, const GrownTree& grown, bool keep_leaves) {
   const PreTree& pre_tree = grown.pre_tree;
   const size_t splits = pre_tree.splits.size();
@@ -119,14 +138,14 @@ Tree finish_tree(const Recipe& recipe, const GrownTree& grown, bool keep_leaves)
     const FrameColumn& column = recipe.frame.column(rule.feature);
     const bool right_is_heavier = weight(source.children[1]) > weight(source.children[0]);
     const bool swapped = column.categorical && !right_is_heavier;
-    const uint32_t* levels = pre_tree.levels.data() + source.first_level;
-    Split split =
-        column.categorical
-            ? categorical_split(swapped ? std::span(levels + rule.left, rule.right)
-                                        : std::span(levels, rule.left),
-                                tree.levels)
-            : Split{
-                  .threshold = thresholds[split_queue[i]], .word = 0, .splits_before_children = 0};
+    Split split{.threshold = thresholds[split_queue[i]], .word = 0, .splits_before_children = 0};
+    if (column.categorical) {
+      const uint32_t* levels = pre_tree.levels.data() + source.first_level;
+      const std::span<const uint32_t> sets[] = {{levels, rule.left},
+                                                {levels + rule.left, rule.right}};
+      split = categorical_split(sets[swapped ? 1 : 0], sets[swapped ? 0 : 1], tree.levels);
+    }
+    split.word |= static_cast<uint32_t>(rule.missing == Side::kUnseen) * Split::kNeverSawMissing;
     const bool missing_right =
         (rule.missing == Side::kRight) | ((rule.missing == Side::kUnseen) & right_is_heavier);
     split.word |= (rule.feature << Split::kFlagBits) |

@@ -6,8 +6,9 @@
 
 namespace weald {
 
-// A categorical split that sends the `left` levels left. Appends their set to `store`.
-Split categorical_split(std::span<const uint32_t> left, std::vector<uint32_t>& store);
+// A categorical split between those levels. Appends their sets to `store`.
+Split categorical_split(std::span<const uint32_t> left, std::span<const uint32_t> right,
+                        std::vector<uint32_t>& store);
 
 Tree finish_tree(const Recipe& recipe, const GrownTree& grown, bool keep_leaves);
 

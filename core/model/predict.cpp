@@ -5,33 +5,23 @@
 
 namespace weald {
 
-void add_leaf_values(const Model& model, const Arrivals& arrivals, double factor, size_t width,
-                     double* sums) {
-  const Tree& tree = arrivals.tree;
-  for (size_t i = 0; i < arrivals.rows.size(); ++i) {
-    add_leaf_value(model, tree, leaf_at(tree, arrivals.ends[i]), factor,
-                   sums + ((arrivals.first + arrivals.rows[i]) * width));
-  }
-}
-
 std::vector<double> predict(const Model& model, const Table& table, Job& job) {
   const RowSource source(model.schema, table);
   const size_t width = model.outputs.width();
   const auto means = [&](double factor) {
     std::vector<double> sums(table.rows * width);
     visit_leaves(model, model.members, source, {}, job, [&](const Arrivals& arrivals) {
-      add_leaf_values(model, arrivals, factor, width, sums.data());
+      const Tree& tree = arrivals.tree;
+      for (size_t i = 0; i < arrivals.rows.size(); ++i) {
+        add_leaf_value(model, tree, tree.at(arrivals.ends[i]).index, factor,
+                       &sums[(arrivals.first + arrivals.rows[i]) * width]);
+      }
     });
     for (double& sum : sums) sum /= static_cast<double>(model.members.size()) * factor;
     return sums;
   };
   std::vector<double> result = means(1);
-  const auto finite = [](double mean) { return std::isfinite(mean); };
-  if (!std::ranges::all_of(result, finite)) {
-    std::ranges::transform(
-        result, means(kHeadroom), result.begin(),
-        [&](double plain, double careful) { return finite(plain) ? plain : careful; });
-  }
+  mend_overflow(result, [&] { return means(kHeadroom); });
   return result;
 }
 

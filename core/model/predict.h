@@ -2,6 +2,8 @@
 // other rows are scored alongside.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -20,12 +22,17 @@ inline void add_leaf_value(const Model& model, const Tree& tree, uint32_t leaf, 
   }
 }
 
-// Adds `factor` times each arrival's leaf value to its row of `sums`, which is `width` wide.
-void add_leaf_values(const Model& model, const Arrivals& arrivals, double factor, size_t width,
-                     double* sums);
-
 // Sums of leaf values near the largest double overflow unless they are first multiplied by this.
 inline constexpr double kHeadroom = 0x1p-32;
+
+// Replaces each infinite mean by that of careful(), which is called only if there is one.
+template <class Careful>
+void mend_overflow(std::vector<double>& means, const Careful& careful) {
+  if (std::ranges::none_of(means, [](double mean) { return std::isinf(mean); })) return;
+  std::ranges::transform(means, careful(), means.begin(), [](double plain, double safe) {
+    return std::isinf(plain) ? safe : plain;
+  });
+}
 
 // Rows x Outputs::width(): mean responses, or class probabilities.
 std::vector<double> predict(const Model& model, const Table& table, Job& job);

@@ -80,6 +80,15 @@ void RowSource::convert(size_t first, size_t rows, T* out) const {
       value = static_cast<T>(level_of_number(column, value));
     }
   }
+  for (size_t i = 0; !order_.empty() && i < rows; ++i) {
+    out[(i * width) + reordered_column_] = static_cast<T>(at(order_[first + i], reordered_column_));
+  }
+}
+
+void RowSource::reorder(size_t column, std::vector<uint32_t> order) {
+  reordered_column_ = column;
+  order_ = std::move(order);
+  in_place_ = false;
 }
 
 double RowSource::level_of_number(size_t column, double value) const {
@@ -122,6 +131,10 @@ RowBlock RowSource::scatter(size_t first, size_t rows, BlockMemory& memory) cons
   for (const auto& [column, levels] : schema_.categories) {
     for (size_t row = 0; row < rows; ++row)
       tile[(column * stride) + row] = static_cast<T>(at(first + row, column));
+  }
+  for (size_t row = 0; !order_.empty() && row < rows; ++row) {
+    tile[(reordered_column_ * stride) + row] =
+        static_cast<T>(at(order_[first + row], reordered_column_));
   }
   return {.data = reinterpret_cast<const char*>(tile),
           .row_stride = sizeof(T),

@@ -47,6 +47,11 @@ class RowSource {
   RowBlock block(size_t first, size_t rows, BlockMemory& memory) const;
   // Any one value, as the trees see it.
   double at(size_t row, size_t column) const;
+  // Makes row i read that one column from row order[i].
+  void reorder(size_t column, std::vector<uint32_t> order);
+
+  // Whether a row stops at a split that never saw its value, and does not follow the heavier child.
+  bool stops_at_unseen = false;
 
  private:
   template <class T>
@@ -59,6 +64,8 @@ class RowSource {
   const Schema& schema_;
   const Table& table_;
   std::map<size_t, std::vector<double>> meanings_;  // of the labels of each column that has them
+  size_t reordered_column_ = 0;
+  std::vector<uint32_t> order_;  // empty unless a column is reordered
   bool is_float_ = true;
   bool in_place_ = false;
   ptrdiff_t column_stride_ = 0;

@@ -4,6 +4,7 @@
 // children of split i are thus nodes 2i + 1 and 2i + 2.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <span>
@@ -24,8 +25,9 @@ struct Split {
     kMissingGoesRight = 4,
     kLevelBits = 8,   // categorical: the levels that go left are a bit set in Tree::levels
     kLevelList = 16,  // categorical: they are an ascending list there
+    kNeverSawMissing = 32,
   };
-  static constexpr int kFlagBits = 5;
+  static constexpr int kFlagBits = 6;
 
   double threshold;  // values up to it go left; for a categorical split, a Stretch
   uint32_t word;     // the feature, above the flags
@@ -39,6 +41,28 @@ struct Split {
   // `side` is 0 for left and 1 for right.
   bool is_leaf(uint32_t side) const { return ((word >> side) & 1) != 0; }
   uint32_t splits_before(uint32_t side) const { return splits_before_children + (side & ~word); }
+};
+
+// Levels, as a bit set or as an ascending list.
+struct LevelSet {
+  std::span<const uint32_t> words;
+  bool is_list;
+
+  bool contains(uint32_t level) const {
+    return is_list ? std::ranges::binary_search(words, level)
+                   : level / 32 < words.size() && ((words[level / 32] >> (level % 32)) & 1) != 0;
+  }
+  // Those below `count`.
+  std::vector<uint32_t> levels(size_t count) const {
+    std::vector<uint32_t> listed;
+    if (is_list) listed.assign(words.begin(), words.end());
+    for (uint32_t i = 0; !is_list && i < words.size(); ++i) {
+      for (uint32_t bits = words[i]; bits != 0; bits &= bits - 1)
+        listed.push_back((32 * i) + std::countr_zero(bits));
+    }
+    std::erase_if(listed, [&](uint32_t level) { return level >= count; });
+    return listed;
+  }
 };
 
 // A node, and its place among the splits or among the leaves.
@@ -88,6 +112,10 @@ struct Tree {
     return {.node = node, .index = is_leaf ? node - before : before, .is_leaf = is_leaf};
   }
 
+  NodeRef at(uint32_t node) const {
+    return node == 0 ? root() : child((node - 1) / 2, (node - 1) % 2);
+  }
+
   // Calls visit(column, value) for each entry of a leaf that holds a Stretch.
   template <class Visit>
   void for_each_entry(uint32_t leaf, const Visit& visit) const {
@@ -98,17 +126,29 @@ struct Tree {
     }
   }
 
-  // Of a categorical split, those below `count`.
-  std::vector<uint32_t> left_levels(const Split& split, size_t count) const {
-    const std::span set(levels.data() + split.levels().first, split.levels().size);
-    std::vector<uint32_t> listed;
-    if (split.has(Split::kLevelList)) listed.assign(set.begin(), set.end());
-    for (uint32_t i = 0; split.has(Split::kLevelBits) && i < set.size(); ++i) {
-      for (uint32_t bits = set[i]; bits != 0; bits &= bits - 1)
-        listed.push_back((32 * i) + std::countr_zero(bits));
+  // The levels that a categorical split saw go each way. The right set follows the left, after a
+  // word that holds twice its length, plus one if it is a list.
+  LevelSet left_levels(const Split& split) const {
+    return {.words = {levels.data() + split.levels().first, split.levels().size},
+            .is_list = split.has(Split::kLevelList)};
+  }
+  LevelSet right_levels(const Split& split) const {
+    const uint32_t* header = levels.data() + split.levels().first + split.levels().size;
+    return {.words = {header + 1, *header / 2}, .is_list = *header % 2 == 1};
+  }
+
+  std::vector<uint32_t> leaves_below(NodeRef top) const {
+    std::vector<uint32_t> leaves;
+    for (std::vector<NodeRef> open{top}; !open.empty();) {
+      const NodeRef node = open.back();
+      open.pop_back();
+      if (node.is_leaf) {
+        leaves.push_back(node.index);
+      } else {
+        open.insert(open.end(), {child(node.index, 1), child(node.index, 0)});
+      }
     }
-    std::erase_if(listed, [&](uint32_t level) { return level >= count; });
-    return listed;
+    return leaves;
   }
 
   // Sets splits_before_children from the flags. Returns false if they describe no tree.

@@ -22,7 +22,7 @@ TreeTable::TreeTable(const Model& model, size_t member) {
   value.resize(nodes * width);
 
   for (uint32_t node = 0; node < nodes; ++node) {
-    const NodeRef at = node == 0 ? tree.root() : tree.child((node - 1) / 2, (node - 1) % 2);
+    const NodeRef at = tree.at(node);
     if (at.is_leaf) {
       weight[node] = tree.leaf_weights[at.index];
       if (model.one_response()) {
@@ -43,7 +43,7 @@ TreeTable::TreeTable(const Model& model, size_t member) {
     gain[node] = scaled(tree.gains[at.index], tree.gain_exponent);
     if (split.categorical()) {
       const Labels& labels = model.schema.categories.at(split.feature()).labels();
-      for (const uint32_t level : tree.left_levels(split, labels.size()))
+      for (const uint32_t level : tree.left_levels(split).levels(labels.size()))
         left_levels[node].push_back(labels[level]);
     } else {
       threshold[node] = split.threshold;

@@ -14,6 +14,11 @@ void require(bool holds, const char* what) {
 
 bool fits(Stretch stretch, size_t size) { return size_t{stretch.first} + stretch.size <= size; }
 
+bool has_level_sets(const Tree& tree, const Split& split) {
+  const size_t header = size_t{split.levels().first} + split.levels().size;
+  return header < tree.levels.size() && header + (tree.levels[header] / 2) < tree.levels.size();
+}
+
 bool is_size(double value) { return value >= 0 && std::isfinite(value); }
 
 void validate_plan(const BagPlan& plan) {
@@ -58,8 +63,7 @@ void validate_tree(const Model& model, size_t width, const Tree& tree) {
     require(split.feature() < model.schema.columns, "a split names a column that the model lacks");
     require(split.categorical() == model.schema.categories.contains(split.feature()),
             "a split does not suit its column");
-    require(!split.categorical() || fits(split.levels(), tree.levels.size()),
-            "a category set is out of range");
+    require(!split.categorical() || has_level_sets(tree, split), "a category set is out of range");
   }
   require(std::ranges::all_of(tree.entry_columns, [&](uint32_t column) { return column < width; }),
           "a leaf names a class that the model lacks");

@@ -29,10 +29,12 @@ void visit_by_row(std::span<const Member> members, const RowBlock& block,
 
 }  // namespace
 
-void visit_block(const Model& model, std::span<const Member> members, const RowBlock& block,
-                 size_t first, const RowMasks& skipped, const Job& job,
+void visit_block(const Model& model, std::span<const Member> members, const RowSource& source,
+                 const RowBlock& block, size_t first, const RowMasks& skipped, const Job& job,
                  const std::function<void(const Arrivals&)>& visit) {
-  WalkRows* const walk = row_walker(!model.schema.categories.empty(), block.is_float);
+  WalkRows* const walk = source.stops_at_unseen
+                             ? walk_rows_while_seen
+                             : row_walker(!model.schema.categories.empty(), block.is_float);
   std::array<uint32_t, kMostWalks + kWalkPadding> chosen;
   std::array<uint32_t, kMostWalks + kWalkPadding> ends;
   for (size_t member = 0; member < members.size(); ++member) {
@@ -60,7 +62,8 @@ void visit_leaves(const Model& model, std::span<const Member> members, const Row
                   const std::function<void(const Arrivals&)>& visit) {
   const size_t rows = source.rows();
   if (rows == 0) return;
-  if (rows <= std::min(kFewRows, source.most_rows()) && skipped.empty()) {
+  if (rows <= std::min(kFewRows, source.most_rows()) && skipped.empty() &&
+      !source.stops_at_unseen) {
     BlockMemory memory;
     visit_by_row(members, source.block(0, rows, memory), visit);
     return;
@@ -74,7 +77,7 @@ void visit_leaves(const Model& model, std::span<const Member> members, const Row
     const size_t first = rows * task / tasks;
     const RowBlock block =
         source.block(first, (rows * (task + 1) / tasks) - first, memories[worker]);
-    visit_block(model, members, block, first, skipped, job, visit);
+    visit_block(model, members, source, block, first, skipped, job, visit);
   });
 }
 

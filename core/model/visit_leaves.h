@@ -23,8 +23,8 @@ struct Arrivals {
 };
 
 // Visits one block, whose first row is row `first`, in the order of the trees.
-void visit_block(const Model& model, std::span<const Member> members, const RowBlock& block,
-                 size_t first, const RowMasks& skipped, const Job& job,
+void visit_block(const Model& model, std::span<const Member> members, const RowSource& source,
+                 const RowBlock& block, size_t first, const RowMasks& skipped, const Job& job,
                  const std::function<void(const Arrivals&)>& visit);
 
 // Calls `visit` from several threads. Each row is seen by one of them, in the order of the trees.

@@ -16,6 +16,25 @@ WalkRows* row_walker(bool categorical, bool is_float) {
   return row_walker_kernel(categorical, is_float);
 }
 
+void walk_rows_while_seen(const Tree& tree, const RowBlock& block, size_t count, uint32_t* rows,
+                          uint32_t* nodes) {
+  for (size_t i = 0; i < count; ++i) {
+    NodeRef at = tree.root();
+    while (!at.is_leaf) {
+      const Split& split = tree.splits[at.index];
+      const double value = block.at(rows[i], split.feature());
+      const uint32_t side = side_of(tree, split, value);
+      const bool unseen = std::isnan(value)
+                              ? split.has(Split::kNeverSawMissing)
+                              : split.categorical() && side == 1 &&
+                                    !tree.right_levels(split).contains(static_cast<int32_t>(value));
+      if (unseen) break;
+      at = tree.child(at.index, side);
+    }
+    nodes[i] = at.node;
+  }
+}
+
 void walk_trees(std::span<const Member> members, const RowBlock& block, size_t row,
                 uint32_t* nodes) {
   struct Walk {

@@ -14,20 +14,11 @@ namespace weald {
 inline constexpr size_t kMostWalks = 512;
 inline constexpr size_t kWalkPadding = 8;
 
-// The place among a tree's leaves of the node with that number.
-inline uint32_t leaf_at(const Tree& tree, uint32_t node) {
-  return node == 0 ? 0 : node - tree.splits[(node - 1) / 2].splits_before((node - 1) % 2);
-}
-
 // 0 if a value goes left at a split, and 1 if it goes right.
 inline uint32_t side_of(const Tree& tree, const Split& split, double value) {
   if (std::isnan(value)) return static_cast<uint32_t>(split.has(Split::kMissingGoesRight));
   if (!split.categorical()) return static_cast<uint32_t>(value > split.threshold);
-  const auto level = static_cast<uint32_t>(static_cast<int32_t>(value));
-  const std::span set(tree.levels.data() + split.levels().first, split.levels().size);
-  if (split.has(Split::kLevelList))
-    return static_cast<uint32_t>(!std::ranges::binary_search(set, level));
-  return level / 32 < set.size() ? (~set[level / 32] >> (level % 32)) & 1 : 1;
+  return static_cast<uint32_t>(!tree.left_levels(split).contains(static_cast<int32_t>(value)));
 }
 
 // Walks up to kMostWalks `rows` of a block. They come back in another order, with the numbers of
@@ -35,6 +26,9 @@ inline uint32_t side_of(const Tree& tree, const Split& split, double value) {
 using WalkRows = void(const Tree& tree, const RowBlock& block, size_t count, uint32_t* rows,
                       uint32_t* nodes);
 WalkRows* row_walker(bool categorical, bool is_float);
+
+// The same, but a row stops at the first split that never saw its value.
+WalkRows walk_rows_while_seen;
 
 // Sets nodes[i] to where one row ends in members[i]. At most kMostWalks members.
 void walk_trees(std::span<const Member> members, const RowBlock& block, size_t row,

@@ -2,7 +2,9 @@
 // depends on which thread asks, or when. Keys form a tree: seed -> tree -> node -> purpose.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace weald {
 
@@ -29,7 +31,9 @@ enum class Purpose : uint8_t {
   kCut,
   kBinSample,
   kShuffle,
-  kTargetShuffle
+  kTargetShuffle,
+  kColumnShuffle,
+  kHoldout
 };
 
 class RandomKey {
@@ -59,6 +63,10 @@ class RandomKey {
   // Uniform on [0, 1).
   constexpr double unit(uint64_t counter) const {
     return static_cast<double>(static_cast<int64_t>(bits(counter) >> 11)) * 0x1p-53;
+  }
+  template <class Items>
+  void shuffle(Items& items) const {
+    for (size_t i = items.size(); i > 1; --i) std::swap(items[i - 1], items[below(i, i)]);
   }
 
  private:

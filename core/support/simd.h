@@ -37,7 +37,8 @@
 #undef WEALD_POP_TARGET
 #define WEALD_POP_TARGET
 #endif
-#define WEALD_KERNELS_BEGIN WEALD_TARGET namespace weald { inline namespace WEALD_INSTRUCTION_SET {
+// The pragmas come last: GCC 16 drops whatever follows a target pragma in the same macro.
+#define WEALD_KERNELS_BEGIN namespace weald { inline namespace WEALD_INSTRUCTION_SET { WEALD_TARGET
 #define WEALD_KERNELS_END } } WEALD_POP_TARGET
 // clang-format on
 

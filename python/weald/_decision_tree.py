@@ -77,6 +77,7 @@ class DecisionTreeClassifier(Classifier, DecisionTree):
         max_bins: int | None = None,
         keep_leaves: bool = False,
         search: str = "auto",
+        device: str = "cpu",
     ) -> None:
         self._store_parameters(locals())
 
@@ -109,5 +110,6 @@ class DecisionTreeRegressor(Regressor, DecisionTree):
         max_bins: int | None = None,
         keep_leaves: bool = True,
         search: str = "auto",
+        device: str = "cpu",
     ) -> None:
         self._store_parameters(locals())

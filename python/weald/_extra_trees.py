@@ -51,6 +51,7 @@ class ExtraTreesClassifier(Classifier, Forest):
         max_bins: int | None = None,
         keep_leaves: bool = False,
         search: str = "auto",
+        device: str = "cpu",
     ) -> None:
         self._store_parameters(locals())
 
@@ -92,5 +93,6 @@ class ExtraTreesRegressor(ForestRegressor, Forest):
         max_bins: int | None = None,
         keep_leaves: bool = True,
         search: str = "auto",
+        device: str = "cpu",
     ) -> None:
         self._store_parameters(locals())

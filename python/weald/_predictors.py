@@ -21,25 +21,15 @@ def as_array(data: Data) -> Array:
     return np.asarray(data, dtype=object) if array.dtype.kind in "US" else array
 
 
-def _refuse_ambiguous_text(labels: list[Any], name: str) -> None:
-    """Numbers that were read as text would otherwise quietly become unordered categories."""
-    words, numeric, fractional = [], 0, []
-    for label in labels:
-        try:
-            number = float(label)
-        except (TypeError, ValueError):
-            words.append(label)
-            continue
-        numeric += 1
-        if not isinstance(label, str | bytes) or number % 1 > 0:
-            fractional.append(label)
-    is_mixed = any(not isinstance(label, str | bytes) for label in fractional)
-    if is_mixed or (fractional and numeric > 4 * len(words)):
-        found = f"numbers such as {fractional[0]!r}"
-        found += f" and text such as {words[0]!r}" if words else " as text"
+def _refuse_mixed_objects(labels: list[Any], name: str) -> None:
+    """Numbers beside a stray word would otherwise quietly become unordered categories."""
+    words = [label for label in labels if isinstance(label, str | bytes)]
+    if len(words) < len(labels):
+        other = next(label for label in labels if not isinstance(label, str | bytes))
         raise ValueError(
-            f"{name} holds {found}. Convert it to numbers, with NaN for missing values; or, if "
-            "these are categories, list it in categorical_features"
+            f"{name} holds numbers such as {other!r} and text such as {words[0]!r}. Convert it to "
+            "numbers, with NaN for missing values; or, if these are categories, list it in "
+            "categorical_features"
         )
 
 
@@ -161,8 +151,9 @@ class Predictors:
         for index, position in enumerate(positions or range(self.columns)):
             values, labels, is_text = self._column(position, index in listed)
             if labels is not None and is_text and categorical is None:
-                _refuse_ambiguous_text(labels, self._name(position))
-            table.add(values, None if labels is None else list(map(_columns.label_text, labels)))
+                _refuse_mixed_objects(labels, self._name(position))
+            texts = None if labels is None else list(map(_columns.label_text, labels))
+            table.add(values, texts, is_text)
         return table
 
 

@@ -52,6 +52,7 @@ class RandomForestClassifier(Classifier, Forest):
         max_bins: int | None = None,
         keep_leaves: bool = False,
         search: str = "auto",
+        device: str = "cpu",
     ) -> None:
         self._store_parameters(locals())
 
@@ -92,5 +93,6 @@ class RandomForestRegressor(ForestRegressor, Forest):
         max_bins: int | None = None,
         keep_leaves: bool = True,
         search: str = "auto",
+        device: str = "cpu",
     ) -> None:
         self._store_parameters(locals())

@@ -1,0 +1,100 @@
+// What a model says of itself, and its files.
+#include "forest/impurity_importance.h"
+#include "forest/members.h"
+#include "forest/neighbours.h"
+#include "model/format.h"
+#include "model/tree_table.h"
+#include "r_convert.h"
+
+namespace weald::r {
+namespace {
+
+using Rcpp::Named;
+
+Rcpp::List from_label_lists(const std::vector<Labels>& lists) {
+  Rcpp::List result(lists.size());
+  for (size_t i = 0; i < lists.size(); ++i) {
+    if (!lists[i].empty()) result[i] = from_labels(lists[i]);
+  }
+  return result;
+}
+
+Rcpp::List describe(SEXP forest) {
+  const auto model = to_model(forest);
+  double nodes = 0;
+  for (const Member& member : model->members) nodes += static_cast<double>(member.tree->nodes());
+  return Rcpp::List::create(
+      Named("columns") = model->schema.columns, Named("outputs") = model->outputs.count,
+      Named("classes") = from_label_lists(model->outputs.classes),
+      Named("class_types") = model->class_types, Named("trees") = model->members.size(),
+      Named("nodes") = nodes, Named("keeps_leaves") = keeps_leaves(*model),
+      Named("settings") = from_settings(model->settings));
+}
+
+Rcpp::List schema(SEXP forest) {
+  const auto model = to_model(forest);
+  std::vector<int> columns;
+  std::vector<Labels> levels;
+  for (const auto& [column, own] : model->schema.categories) {
+    columns.push_back(static_cast<int>(column + 1));
+    levels.push_back(own.labels());
+  }
+  return Rcpp::List::create(
+      Named("columns") = model->schema.columns, Named("names") = from_labels(model->schema.names),
+      Named("categorical") = columns, Named("levels") = from_label_lists(levels));
+}
+
+std::vector<size_t> locate(SEXP forest, SEXP names, size_t columns) {
+  return to_model(forest)->schema.locate(to_labels(names), columns);
+}
+
+std::vector<double> importance(SEXP forest, bool as_shares) {
+  return as_shares ? impurity_importance(*to_model(forest)) : mean_gains(*to_model(forest));
+}
+
+SEXP fitted_out_of_bag(SEXP forest) {
+  const auto model = to_model(forest);
+  const size_t width = model->outputs.width();
+  return to_matrix(model->out_of_bag.predictions, model->out_of_bag.predictions.size() / width,
+                   width);
+}
+
+Rcpp::List tree_table(SEXP forest, size_t member) {
+  const auto model = to_model(forest);
+  const TreeTable table(*model, member);
+  const auto integers = [](const std::vector<int64_t>& values) {
+    return Rcpp::IntegerVector(values.begin(), values.end());
+  };
+  return Rcpp::List::create(
+      Named("left") = integers(table.left), Named("right") = integers(table.right),
+      Named("feature") = integers(table.feature), Named("missing") = integers(table.missing),
+      Named("threshold") = table.threshold,
+      Named("left_levels") = from_label_lists(table.left_levels), Named("weight") = table.weight,
+      Named("value") =
+          Rcpp::RObject(to_matrix(table.value, table.left.size(), model->outputs.width())));
+}
+
+SEXP thin(SEXP forest) { return from_model(without_leaves(*to_model(forest))); }
+
+SEXP save_model(SEXP forest, const std::string& path) {
+  save(*to_model(forest), path);
+  return R_NilValue;
+}
+
+SEXP load_model(const std::string& path) { return from_model(load(path)); }
+
+}  // namespace
+
+Entries model_entries() {
+  return {Entry<describe>::named("describe"),
+          Entry<schema>::named("schema"),
+          Entry<locate>::named("locate"),
+          Entry<importance>::named("importance"),
+          Entry<fitted_out_of_bag>::named("fitted_out_of_bag"),
+          Entry<tree_table>::named("tree_table"),
+          Entry<thin>::named("thin"),
+          Entry<save_model>::named("save"),
+          Entry<load_model>::named("load")};
+}
+
+}  // namespace weald::r

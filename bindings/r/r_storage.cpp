@@ -1,0 +1,73 @@
+// A model as an ALTREP raw vector. Its first datum points to the model, and its second holds the
+// model's bytes. Either is made from the other on first need, so a fit serialises nothing, and a
+// model from readRDS is checked by the first call that uses it.
+#include "r_convert.h"
+
+// R's header needs the types that Rcpp brings in.
+#include <R_ext/Altrep.h>
+
+#include "model/format.h"
+#include "support/error.h"
+
+namespace weald::r {
+namespace {
+
+using Handle = Rcpp::XPtr<std::shared_ptr<const Model>>;
+
+R_altrep_class_t model_class;
+
+SEXP handle_for(Model model) {
+  return Handle(new std::shared_ptr<const Model>(std::make_shared<const Model>(std::move(model))));
+}
+
+SEXP write_bytes(SEXP forest) {
+  BEGIN_RCPP
+  const std::string bytes = serialize(**Handle(R_altrep_data1(forest)));
+  return Rcpp::RawVector(bytes.begin(), bytes.end());
+  END_RCPP
+}
+
+SEXP bytes_of(SEXP forest) {
+  if (R_altrep_data2(forest) == R_NilValue) R_set_altrep_data2(forest, write_bytes(forest));
+  return R_altrep_data2(forest);
+}
+
+// The bytes are not kept, since they would double the model's memory.
+SEXP state_of(SEXP forest) {
+  return R_altrep_data2(forest) == R_NilValue ? write_bytes(forest) : R_altrep_data2(forest);
+}
+
+}  // namespace
+
+void register_model_class(DllInfo* library) {
+  model_class = R_make_altraw_class("weald_model", "weald", library);
+  R_set_altrep_Length_method(model_class, [](SEXP forest) { return Rf_xlength(bytes_of(forest)); });
+  R_set_altrep_Serialized_state_method(model_class, state_of);
+  R_set_altrep_Unserialize_method(model_class, [](SEXP /*type*/, SEXP bytes) {
+    return R_new_altrep(model_class, R_NilValue, bytes);
+  });
+  R_set_altvec_Dataptr_method(model_class, [](SEXP forest, Rboolean /*writable*/) -> void* {
+    return RAW(bytes_of(forest));
+  });
+}
+
+SEXP from_model(Model model) {
+  const Rcpp::RObject handle = handle_for(std::move(model));
+  return R_new_altrep(model_class, handle, R_NilValue);
+}
+
+std::shared_ptr<const Model> to_model(SEXP forest) {
+  const bool is_own = ALTREP(forest) != 0 && R_altrep_inherits(forest, model_class);
+  if (is_own && R_altrep_data1(forest) != R_NilValue) return *Handle(R_altrep_data1(forest));
+  SEXP bytes = is_own ? R_altrep_data2(forest) : forest;
+  if (TYPEOF(bytes) != RAWSXP) refuse("this object holds no weald model");
+  const Handle handle(handle_for(deserialize(
+      {reinterpret_cast<const char*>(RAW(bytes)), static_cast<size_t>(Rf_xlength(bytes))})));
+  if (is_own) {
+    R_set_altrep_data1(forest, handle);
+    R_set_altrep_data2(forest, R_NilValue);
+  }
+  return *handle;
+}
+
+}  // namespace weald::r

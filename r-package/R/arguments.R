@@ -1,0 +1,61 @@
+# Each of these checks the type of an argument and marks it for the core, which checks its range.
+
+refuse_unknown <- function(...) {
+  if (...length() == 0) {
+    return(invisible())
+  }
+  given <- c(...names(), "")[1]
+  refuse("unknown argument ", if (nzchar(given)) sQuote(given, FALSE) else "without a name")
+}
+
+number <- function(value, name = deparse(substitute(value))) {
+  if (!is.numeric(value) || length(value) != 1 || is.na(value)) {
+    refuse(name, " must be one number; got ", deparse(value, nlines = 1))
+  }
+  as.double(value)
+}
+
+count <- function(value, name = deparse(substitute(value)), least = 0) {
+  given <- number(value, name)
+  if (!is.finite(given) || given < least || given != round(given)) {
+    refuse(name, " must be a whole number of at least ", least, "; got ", given)
+  }
+  given
+}
+
+whole <- function(value, name = deparse(substitute(value)), least = 0) {
+  structure(count(value, name, least), class = "whole")
+}
+
+# Rborist writes "no limit" and "automatic" as 0.
+unless_zero <- function(value) if (value != 0) value
+
+numbers <- function(values, name = deparse(substitute(values))) {
+  if (length(values) == 0) {
+    return(NULL)
+  }
+  if (!is.numeric(values)) refuse(name, " must be numbers; got ", class(values)[1])
+  list(as.double(values))
+}
+
+flag <- function(value, name = deparse(substitute(value))) {
+  if (!(is.logical(value) || is.numeric(value)) || length(value) != 1 || !value %in% 0:1) {
+    refuse(name, " must be TRUE or FALSE; got ", deparse(value, nlines = 1))
+  }
+  as.logical(value)
+}
+
+word <- function(value, name = deparse(substitute(value)), choices = value) {
+  if (!is.character(value) || length(value) != 1 || is.na(value) || !value %in% choices) {
+    wanted <- if (missing(choices)) "one string" else paste0('"', choices, '"', collapse = " or ")
+    refuse(name, " must be ", wanted, "; got ", deparse(value, nlines = 1))
+  }
+  value
+}
+
+thread_count <- function(nThread) as.integer(min(count(nThread), 4096))
+
+# One seed is drawn from R's generator, so set.seed() governs.
+choose_seed <- function(seed) {
+  whole(if (is.null(seed)) sum(floor(stats::runif(2) * 2^26) * c(2^26, 1)) else seed, "seed")
+}

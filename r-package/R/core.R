@@ -1,0 +1,47 @@
+#' weald: fast, exact decision forests
+#'
+#' Start with [rfArb()]. Scripts written for Rborist run unchanged.
+#'
+#' @useDynLib weald, .registration = TRUE, .fixes = "C_"
+#' @importFrom Rcpp evalCpp
+#' @keywords internal
+"_PACKAGE"
+
+# The core's messages use its own names for options.
+r_names <- c(
+  n_estimators = "nTree", random_state = "seed", max_features = "predFixed",
+  feature_probability = "predProb", feature_weights = "predWeight", min_gain_ratio = "minInfo",
+  min_samples_leaf = "minLeaf", max_leaf_nodes = "maxLeaf", max_samples = "nSamp",
+  monotonic_cst = "regMono", split_quantile = "splitQuant", max_bins = "maxBins",
+  sample_weight = "samplingWeight", class_loss = "classWeight", class_weight = "classWeight",
+  category_smoothing = "categorySmoothing", holdout = "nHoldout", n_permutations = "nPermutations",
+  "keep_leaves on" = "thinLeaves = FALSE", "oob_score on" = "rfArb() and noValidate = FALSE",
+  X = "x"
+)
+
+refuse <- function(...) {
+  stop(errorCondition(paste0(...), class = "wealdError", call = NULL))
+}
+
+# Evaluates a call into the core, and restates its errors in R's terms. Quoted text is the user's.
+core <- function(call) {
+  withCallingHandlers(call, "C++Error" = function(error) {
+    text <- conditionMessage(error)
+    Encoding(text) <- "UTF-8"
+    for (name in names(r_names)) {
+      pattern <- paste0("('[^']*'|\"[^\"]*\")(*SKIP)(*FAIL)|\\b", name, "\\b")
+      text <- gsub(pattern, r_names[[name]], text, perl = TRUE, useBytes = !validUTF8(text))
+    }
+    refuse(text)
+  })
+}
+
+describe <- function(object) core(.Call(C_describe, forest_of(object)))
+
+forest_of <- function(object) {
+  if (!inherits(object, c("wealdForest", "wealdTrain"))) {
+    refuse("this is not a forest from weald; its class is ", class(object)[1])
+  }
+  if (is.null(object$forest)) refuse("this object has no trees, since discardState was TRUE")
+  object$forest
+}

@@ -1,0 +1,108 @@
+#' Print, summarise and plot a forest
+#'
+#' `plot` shows the most important predictors or, given the training predictors, the out-of-bag error
+#' as trees are added.
+#'
+#' @inheritParams importance
+#' @param x,object A forest from [rfArb()].
+#' @param top How many predictors to show.
+#' @param ... Passed to the plot.
+#' @return `summary` returns a list of `task`, `trees`, `nodes`, `predictors`, `validation` and
+#'   `importance`. `plot` returns what it drew, invisibly.
+#' @examples
+#' forest <- rfArb(Species ~ ., iris, nTree = 100)
+#' summary(forest)
+#' plot(forest)
+#' plot(forest, iris)
+#' @export
+summary.wealdForest <- function(object, top = 10, ...) {
+  fields <- list(validation = object$validation)
+  if (!is.null(object$forest)) {
+    about <- describe(object)
+    fields <- c(fields, list(
+      task = if (length(about$classes) > 0) "classification" else "regression",
+      trees = about$trees, nodes = about$nodes, predictors = about$columns,
+      importance = leading_importance(object, top)
+    ))
+  }
+  structure(fields, class = "wealdSummary")
+}
+
+leading_importance <- function(object, top) {
+  shares <- importance.wealdForest(object)
+  if (is.null(names(shares))) names(shares) <- paste("column", seq_along(shares))
+  utils::head(sort(shares, decreasing = TRUE), count(top))
+}
+
+with_commas <- function(number) format(number, big.mark = ",", scientific = FALSE)
+
+headline <- function(summary) {
+  scores <- lapply(summary$validation, signif, 4)
+  c(
+    if (is.null(summary$trees)) {
+      "A weald forest whose trees were discarded"
+    } else {
+      sprintf(
+        "A weald %s forest: %s trees, %s nodes, %s predictors", summary$task,
+        with_commas(summary$trees), with_commas(summary$nodes), with_commas(summary$predictors)
+      )
+    },
+    sprintf("Out-of-bag error rate: %s", scores$oobError),
+    sprintf("Out-of-bag MSE: %s, MAE: %s, R squared: %s", scores$mse, scores$mae, scores$rsq)
+  )
+}
+
+#' @export
+print.wealdSummary <- function(x, ...) {
+  writeLines(headline(x))
+  if (!is.null(x$validation$confusion)) {
+    writeLines(c("", "True classes by predicted classes:"))
+    print(x$validation$confusion)
+  }
+  if (length(x$importance) > 0) {
+    writeLines(c("", "Share of the fall in impurity:"))
+    print(round(x$importance, 3))
+  }
+  invisible(x)
+}
+
+#' @rdname summary.wealdForest
+#' @export
+print.wealdForest <- function(x, ...) {
+  writeLines(headline(summary.wealdForest(x)))
+  invisible(x)
+}
+
+#' @export
+print.wealdTrain <- print.wealdForest
+
+#' @export
+print.wealdDeframe <- function(x, ...) {
+  columns <- with_commas(length(x$signature$predForm))
+  writeLines(sprintf("Presorted predictors: %s rows, %s columns", with_commas(x$nRow), columns))
+  invisible(x)
+}
+
+#' @export
+print.wealdSampler <- function(x, ...) {
+  writeLines(sprintf("Samples of %s rows for %s trees", with_commas(length(x$yTrain)), x$nRep))
+  invisible(x)
+}
+
+#' @rdname summary.wealdForest
+#' @export
+plot.wealdForest <- function(x, data = NULL, y = x[["sampler"]]$yTrain, top = 20, nThread = 0, ...) {
+  draw <- function(how, ...) do.call(how, utils::modifyList(list(...), given), quote = TRUE)
+  given <- list(...)
+  if (is.null(data)) {
+    shares <- rev(leading_importance(x, top))
+    draw(graphics::dotchart, x = shares, xlab = "Share of the fall in impurity", xlim = range(0, shares), pch = 19)
+    return(invisible(rev(shares)))
+  }
+  y <- as_response(y)
+  table <- model_table(x, data)
+  errors <- core(.Call(C_curve, x$forest, table, vector_table(y, "y"), thread_count(nThread)))
+  label <- paste("Out-of-bag", if (is.factor(y)) "error rate" else "mean squared error")
+  draw(graphics::plot.default, x = seq_along(errors), y = errors, type = "l", xlab = "Trees", ylab = label)
+  invisible(errors)
+}

@@ -1,0 +1,74 @@
+# Rborist's training arguments as the core's settings.
+
+# Rborist's automatic choice.
+candidate_settings <- function(predFixed, predProb, columns, classifies) {
+  fixed <- count(predFixed)
+  chance <- number(predProb)
+  if (fixed != 0 && chance != 0) refuse("predFixed and predProb both choose the candidates; set one")
+  if (fixed > columns) refuse("predFixed is ", fixed, ", but x has ", columns, " columns")
+  if (fixed == 0 && chance == 0) {
+    if (columns < 16) {
+      fixed <- max(1, floor(if (classifies) sqrt(columns) else columns / 3))
+    } else {
+      chance <- if (classifies) ceiling(sqrt(columns)) / columns else 0.4
+    }
+  }
+  list(max_features = unless_zero(whole(fixed)), feature_probability = unless_zero(chance))
+}
+
+size_settings <- function(minNode, minLeaf, nLevel, maxLeaf) {
+  root_only <- count(nLevel) == 1 || count(maxLeaf) == 1
+  list(
+    min_samples_split = whole(if (root_only) 2^31 else max(2, count(minNode, least = 1))),
+    min_samples_leaf = whole(minLeaf, least = 1),
+    max_depth = if (nLevel > 1) whole(nLevel - 1),
+    max_leaf_nodes = if (count(maxLeaf) > 1) whole(maxLeaf)
+  )
+}
+
+class_settings <- function(classWeight, y) {
+  if (length(classWeight) == 0) {
+    return(list())
+  }
+  if (!is.factor(y)) refuse("classWeight needs a factor response")
+  if (is.character(classWeight)) {
+    word(classWeight, choices = "balance")
+    return(list(class_loss = "balanced"))
+  }
+  if (!is.null(names(classWeight))) {
+    if (!setequal(names(classWeight), levels(y))) refuse("the names of classWeight must be y's levels")
+    classWeight <- classWeight[match(levels(y), names(classWeight))]
+  }
+  list(class_loss = numbers(classWeight))
+}
+
+tell_if_set <- function(value, default, name = deparse(substitute(value))) {
+  if (number(value, name) != default) message(name, " has no effect: weald chooses this itself")
+}
+
+# `given` holds rfTrain's arguments by name. Those that are NULL take the core's default.
+tree_settings <- function(given, columns, y) {
+  tell_if_set(given$autoCompress, 0.25, "autoCompress")
+  tell_if_set(given$treeBlock, 1, "treeBlock")
+  word(given$ctgCensus, "ctgCensus", census_kinds)
+  gain_ratio <- if (is.null(given$minRatio)) given$minInfo else given$minRatio
+  settings <- c(
+    candidate_settings(given$predFixed, given$predProb, columns, is.factor(y)),
+    size_settings(given$minNode, given$minLeaf, given$nLevel, given$maxLeaf),
+    class_settings(given$classWeight, y),
+    list(
+      min_gain_ratio = number(gain_ratio, "minInfo"),
+      feature_weights = numbers(given$predWeight, "predWeight"),
+      monotonic_cst = numbers(given$regMono, "regMono"),
+      split_quantile = numbers(given$splitQuant, "splitQuant"),
+      keep_leaves = !flag(given$thinLeaves, "thinLeaves"),
+      device = word(given$device, "device"),
+      max_bins = unless_zero(whole(if (is.null(given$maxBins)) 0 else given$maxBins, "maxBins")),
+      criterion = if (!is.null(given$criterion)) word(given$criterion, "criterion"),
+      category_smoothing = if (!is.null(given$categorySmoothing)) {
+        number(given$categorySmoothing, "categorySmoothing")
+      }
+    )
+  )
+  Filter(Negate(is.null), settings)
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(weald)
+
+test_check("weald")
