@@ -1,4 +1,4 @@
-"""Times and checks what lies beside the plain forest fit: single trees, quantiles, SHAP and more."""
+"""Times and checks single trees, options, quantiles, SHAP values, sparse data and accuracy."""
 
 import argparse
 import multiprocessing
@@ -134,7 +134,7 @@ def accuracy(folder: Path) -> None:
     forests = [weald.RandomForestClassifier(500, oob_score=True, random_state=i) for i in range(10)]
     errors = [1 - forest.fit(credit, risk).oob_score_ for forest in forests]
     print(
-        f"German credit, out-of-bag error over 10 seeds: mean {np.mean(errors):.3f}, worst {max(errors):.3f}"
+        f"German credit, 10 seeds: out-of-bag error {np.mean(errors):.3f}, worst {max(errors):.3f}"
     )
     for name, target in (("casp", "RMSD"), ("california", "median_house_value")):
         table = pd.read_parquet(folder / f"{name}.parquet")

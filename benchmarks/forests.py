@@ -113,9 +113,8 @@ def main() -> None:
             print(f"  {title}: {ratio:.2f}x {peer}")
     print()
     for title, found in ratios.items():
-        print(
-            f"{title}: geometric mean {statistics.geometric_mean(found):.2f}x, least {min(found):.2f}x"
-        )
+        mean = statistics.geometric_mean(found)
+        print(f"{title}: geometric mean {mean:.2f}x, least {min(found):.2f}x")
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ class PermutationTest(NamedTuple):
 def permutation_test(
     model: Estimator, X: Data, y: Data, n_permutations: int = 99
 ) -> PermutationTest:
-    """Fits `model`'s settings on `y` and on shuffles of it, presorting once. `model` is unchanged."""
+    """Fits `model`'s settings on `y` and on shuffles of it. `model` itself is unchanged."""
     if callable(getattr(model, "oob_score", None)):
         raise ValueError(
             "a permutation test scores by accuracy or R^2, so oob_score cannot be a function"

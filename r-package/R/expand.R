@@ -36,7 +36,8 @@ expand_tree <- function(table, map, about) {
   classifies <- length(about$classes) > 0
   fields <- list(
     pred = match(table$feature, map, nomatch = 0L) - 1L, childL = (table$left - nodes) * splits,
-    childR = (table$right - nodes) * splits, split = replace(table$threshold, is.nan(table$threshold), NA),
+    childR = (table$right - nodes) * splits,
+    split = replace(table$threshold, is.nan(table$threshold), NA),
     facSplit = table$left_levels,
     score = if (classifies) max.col(table$value, "first") - 1 else drop(table$value),
     missingLeft = ifelse(splits, table$missing == table$left, NA), weight = table$weight

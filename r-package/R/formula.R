@@ -58,6 +58,11 @@ evaluate_terms <- function(predictors, data) {
   absent <- setdiff(predictors$names, c(names(data), names(predictors$computed)))
   if (length(absent) > 0) refuse("the data has no column named ", sQuote(absent[1], FALSE))
   columns <- .subset(data, names(data) %in% predictors$names)
-  columns[names(predictors$computed)] <- lapply(predictors$computed, eval, data, predictors$environment)
+  columns[names(predictors$computed)] <- lapply(
+    predictors$computed,
+    eval,
+    data,
+    predictors$environment
+  )
   list2DF(columns[order(match(names(columns), predictors$names))], nrow(data))
 }

@@ -1,7 +1,7 @@
 #' Print, summarise and plot a forest
 #'
-#' `plot` shows the most important predictors or, given the training predictors, the out-of-bag error
-#' as trees are added.
+#' `plot` shows the most important predictors or, given the training predictors, the out-of-bag
+#' error as trees are added.
 #'
 #' @inheritParams importance
 #' @param x,object A forest from [rfArb()].
@@ -91,18 +91,32 @@ print.wealdSampler <- function(x, ...) {
 
 #' @rdname summary.wealdForest
 #' @export
-plot.wealdForest <- function(x, data = NULL, y = x[["sampler"]]$yTrain, top = 20, nThread = 0, ...) {
+plot.wealdForest <- function(x, data = NULL, y = x[["sampler"]]$yTrain, top = 20,
+                             nThread = 0, ...) {
   draw <- function(how, ...) do.call(how, utils::modifyList(list(...), given), quote = TRUE)
   given <- list(...)
   if (is.null(data)) {
     shares <- rev(leading_importance(x, top))
-    draw(graphics::dotchart, x = shares, xlab = "Share of the fall in impurity", xlim = range(0, shares), pch = 19)
+    draw(
+      graphics::dotchart,
+      x = shares,
+      xlab = "Share of the fall in impurity",
+      xlim = range(0, shares),
+      pch = 19
+    )
     return(invisible(rev(shares)))
   }
   y <- as_response(y)
   table <- model_table(x, data)
   errors <- core(.Call(C_curve, x$forest, table, vector_table(y, "y"), thread_count(nThread)))
   label <- paste("Out-of-bag", if (is.factor(y)) "error rate" else "mean squared error")
-  draw(graphics::plot.default, x = seq_along(errors), y = errors, type = "l", xlab = "Trees", ylab = label)
+  draw(
+    graphics::plot.default,
+    x = seq_along(errors),
+    y = errors,
+    type = "l",
+    xlab = "Trees",
+    ylab = label
+  )
   invisible(errors)
 }

@@ -4,7 +4,9 @@
 candidate_settings <- function(predFixed, predProb, columns, classifies) {
   fixed <- count(predFixed)
   chance <- number(predProb)
-  if (fixed != 0 && chance != 0) refuse("predFixed and predProb both choose the candidates; set one")
+  if (fixed != 0 && chance != 0) {
+    refuse("predFixed and predProb both choose the candidates; set one")
+  }
   if (fixed > columns) refuse("predFixed is ", fixed, ", but x has ", columns, " columns")
   if (fixed == 0 && chance == 0) {
     if (columns < 16) {
@@ -36,7 +38,9 @@ class_settings <- function(classWeight, y) {
     return(list(class_loss = "balanced"))
   }
   if (!is.null(names(classWeight))) {
-    if (!setequal(names(classWeight), levels(y))) refuse("the names of classWeight must be y's levels")
+    if (!setequal(names(classWeight), levels(y))) {
+      refuse("the names of classWeight must be y's levels")
+    }
     classWeight <- classWeight[match(levels(y), names(classWeight))]
   }
   list(class_loss = numbers(classWeight))

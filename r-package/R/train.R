@@ -52,7 +52,8 @@ by_predictor <- function(values, signature) {
 new_train <- function(forest, signature, hash) {
   fields <- list(
     version = as.character(utils::packageVersion("weald")), signature = signature,
-    samplerHash = hash, predInfo = by_predictor(core(.Call(C_importance, forest, FALSE)), signature),
+    samplerHash = hash,
+    predInfo = by_predictor(core(.Call(C_importance, forest, FALSE)), signature),
     forest = forest, leaf = list(thin = !core(.Call(C_describe, forest))$keeps_leaves),
     diag = character(0)
   )

@@ -52,7 +52,9 @@ validation_summary <- function(object, x, y, wanted, permutations, fitted = FALS
 }
 
 score_prediction <- function(predicted, y) {
-  if (NROW(predicted) != length(y)) refuse("yTest has ", length(y), " values for ", NROW(predicted), " rows")
+  if (NROW(predicted) != length(y)) {
+    refuse("yTest has ", length(y), " values for ", NROW(predicted), " rows")
+  }
   if (is.factor(predicted)) {
     return(score_classes(predicted, y))
   }

@@ -30,8 +30,8 @@
 \code{importance}. \code{plot} returns what it drew, invisibly.
 }
 \description{
-\code{plot} shows the most important predictors or, given the training predictors, the out-of-bag error
-as trees are added.
+\code{plot} shows the most important predictors or, given the training predictors, the out-of-bag
+error as trees are added.
 }
 \examples{
 forest <- rfArb(Species ~ ., iris, nTree = 100)

@@ -77,9 +77,9 @@ def predictors(r, random, form):
     frame["site"] = random.integers(40, size=ROWS).astype(str)
     for name in ("kind", "site"):
         send(r, name, frame[name].to_numpy(object))
-    r(
-        'x <- setNames(data.frame(x[, 1:3], kind, factor(site)), c("a", "b", "gr\\u00f6\\u00dfe", "kind", "site"))'
-    )
+    r("x <- data.frame(x[, 1:3], kind, factor(site))")
+    send(r, "titles", frame.columns.to_numpy(object))
+    r("names(x) <- titles")
     return frame, numbers
 
 
@@ -102,7 +102,8 @@ def fit_both(r, form, options, classifies):
     for name, values in {"y": y, "weights": weights, "groups": groups}.items():
         send(r, name, values)
     arguments, parameters = OPTIONS[options]
-    common = f"x, y, nTree = {TREES}, predFixed = 2, minNode = 2, minInfo = 0, seed = 7, thinLeaves = FALSE, ctgCensus = 'prob'"
+    common = f"x, y, nTree = {TREES}, predFixed = 2, minNode = 2, minInfo = 0, seed = 7, "
+    common += "thinLeaves = FALSE, ctgCensus = 'prob'"
     r(f"forest <- rfArb({', '.join(filter(None, [common, arguments]))})")
     kind = weald.RandomForestClassifier if classifies else weald.RandomForestRegressor
     model = kind(
@@ -175,7 +176,8 @@ def test_permutation_tests_agree(r):
 def test_rborists_defaults_have_python_equivalents(r):
     case = fit_both(r, "frame", "plain", classifies=False)
     r(
-        "forest <- rfArb(x, y, nTree = 9, predProb = 0.4, regMono = c(1, 0, 0, 0, 0), criterion = 'absolute_error', seed = 2^40, noValidate = TRUE)"
+        "forest <- rfArb(x, y, nTree = 9, predProb = 0.4, regMono = c(1, 0, 0, 0, 0), "
+        "criterion = 'absolute_error', seed = 2^40, noValidate = TRUE)"
     )
     model = weald.RandomForestRegressor(
         9,

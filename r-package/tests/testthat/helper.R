@@ -28,5 +28,10 @@ out_of_bag <- function(forest, x = mixed) {
 run_script <- function(...) {
   script <- tempfile(fileext = ".R")
   writeLines(c(paste0(".libPaths(", deparse1(.libPaths()), ")"), ...), script)
-  system2(file.path(R.home("bin"), "Rscript"), c("--vanilla", script), stdout = TRUE, env = "R_TESTS=")
+  system2(
+    file.path(R.home("bin"), "Rscript"),
+    c("--vanilla", script),
+    stdout = TRUE,
+    env = "R_TESTS="
+  )
 }

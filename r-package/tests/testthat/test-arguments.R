@@ -38,10 +38,17 @@ test_that("samples follow their settings", {
   expect_equal(unique(colSums(!out_of_bag(fit(withRepl = FALSE, nSamp = 30)))), 30)
   expect_equal(trees_of(fit(nSamp = 77))[[1]]$tree$weight[1], 77)
   held <- fit(nHoldout = 25)
-  expect_equal(c(sum(rowMeans(out_of_bag(held)) == 1), trees_of(held)[[1]]$tree$weight[1]), c(25, 175))
+  expect_equal(
+    c(sum(rowMeans(out_of_bag(held)) == 1), trees_of(held)[[1]]$tree$weight[1]),
+    c(25, 175)
+  )
   chances <- rep(c(0, 1, 1, 2), 50)
   for (withRepl in c(TRUE, FALSE)) {
-    drawn <- tapply(rowMeans(!out_of_bag(fit(rowWeight = chances, withRepl = withRepl, nSamp = 50))), chances, mean)
+    drawn <- tapply(
+      rowMeans(!out_of_bag(fit(rowWeight = chances, withRepl = withRepl, nSamp = 50))),
+      chances,
+      mean
+    )
     expect_equal(drawn[["0"]], 0)
     expect_gt(drawn[["2"]], 1.5 * drawn[["1"]])
   }
@@ -86,7 +93,10 @@ test_that("regMono holds for the whole forest, and splitQuant places the cuts", 
 test_that("other criteria are available", {
   tree <- whole_tree(matrix(0, 3), c(1, 2, 99), criterion = "absolute_error")
   expect_equal(predict(tree, matrix(0))$yPred, 2)
-  expect_false(identical(trees_of(fit(y = classes, criterion = "entropy")), trees_of(fit(y = classes))))
+  expect_false(identical(
+    trees_of(fit(y = classes, criterion = "entropy")),
+    trees_of(fit(y = classes))
+  ))
   expect_false(identical(trees_of(fit(categorySmoothing = 0)), trees_of(fit())))
 })
 
@@ -106,8 +116,8 @@ test_that("a bad argument is an R condition that names it", {
     predFixed = 5, predProb = 2, predWeight = 1:3, minInfo = -1, minNode = NA, minLeaf = 0,
     regMono = c(0.5, 0, 0, 0), regMono = c(0, 0, 0, 1), splitQuant = c(2, 2, 2, 2), nHoldout = 200,
     quantVec = c(0.9, 0.1), samplingWeight = 1:3, samplingWeight = rep(0, rows), maxBins = 1,
-    classWeight = "balance", criterion = "gini", ctgCensus = "odds", withRepl = "no", device = "tpu",
-    sampler = 1, groups = 1:3
+    classWeight = "balance", criterion = "gini", ctgCensus = "odds", withRepl = "no",
+    device = "tpu", sampler = 1, groups = 1:3
   )
   for (i in seq_along(bad)) {
     pattern <- if (names(bad)[i] == "ntree") "unknown argument 'ntree'" else names(bad)[i]

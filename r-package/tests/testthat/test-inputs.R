@@ -23,7 +23,9 @@ test_that("matrices, dense or sparse, give the forest of their data frame", {
   x <- matrix(rbinom(rows * 5, 3, 0.2), rows, dimnames = list(NULL, letters[1:5]))
   x[3, 2] <- NA
   sparse <- Matrix::Matrix(x, sparse = TRUE)
-  for (form in list(x, x + 0, sparse, methods::as(sparse, "TsparseMatrix"))) same_forest(form, as.data.frame(x))
+  for (form in list(x, x + 0, sparse, methods::as(sparse, "TsparseMatrix"))) {
+    same_forest(form, as.data.frame(x))
+  }
   same_forest(sparse > 0, x > 0)
   expect_identical(predict(fit(x), sparse[, 5:1]), predict(fit(x), x))
   expect_identical(fit(sparse, impPermute = 1)$importance, fit(x, impPermute = 1)$importance)
@@ -50,7 +52,10 @@ test_that("named columns match by name", {
 test_that("levels match by label, in any encoding", {
   labels <- c("\u00e9rable", "h\u00eatre", "oak")
   x <- stats::setNames(data.frame(rep(labels, 3)), "esp\u00e8ce")
-  latin <- stats::setNames(data.frame(factor(iconv(labels[2], "UTF-8", "latin1"))), iconv(names(x), "UTF-8", "latin1"))
+  latin <- stats::setNames(
+    data.frame(factor(iconv(labels[2], "UTF-8", "latin1"))),
+    iconv(names(x), "UTF-8", "latin1")
+  )
   expect_identical(as.character(predict(whole_tree(x, x[[1]]), latin)$yPred), labels[2])
 })
 
@@ -75,7 +80,11 @@ test_that("formulas choose and compute predictors", {
   }
   same(y ~ . - id, mixed)
   same(y ~ (kind + size) - 1, mixed[c("kind", "size")])
-  same(abs(y) ~ log(count) + . - (id + count), data.frame(a = log(mixed$count), mixed[-2]), abs(response))
+  same(
+    abs(y) ~ log(count) + . - (id + count),
+    data.frame(a = log(mixed$count), mixed[-2]),
+    abs(response)
+  )
   expect_error(rfArb(y ~ size * kind, data), "size \\* kind")
   expect_error(rfArb(y ~ height, data), "no column named 'height'")
   expect_error(rfArb(y ~ . - idd, data), "idd")
@@ -85,7 +94,10 @@ test_that("a formula may have 40,000 columns", {
   data <- as.data.frame(matrix(rnorm(20 * 40001), 20))
   grow <- function(formula) rfArb(formula, data, nTree = 1, seed = 1, noValidate = TRUE)
   spelt_out <- V1 ~ .
-  spelt_out[[3]] <- Reduce(function(left, right) call("+", left, right), lapply(names(data)[-1], as.name))
+  spelt_out[[3]] <- Reduce(
+    function(left, right) call("+", left, right),
+    lapply(names(data)[-1], as.name)
+  )
   expect_identical(predict(grow(V1 ~ .), data), predict(grow(spelt_out), data))
 })
 

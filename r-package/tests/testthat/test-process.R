@@ -6,7 +6,8 @@ test_that("forests and presorted data survive saveRDS into a new process", {
     output <- run_script(
       "library(weald)", paste0("kept <- readRDS(", deparse(path), ")"),
       "again <- rfArb(kept[[2]], kept[[3]], nTree = 60, seed = 1)",
-      "for (one in list(kept[[1]], again)) cat(sprintf('%a\\n', sum(predict(one, kept[[2]])$yPred)))"
+      "total <- function(forest) sum(predict(forest, kept[[2]])$yPred)",
+      "writeLines(sprintf('%a', c(total(kept[[1]]), total(again))))"
     )
     expect_identical(output, rep(sprintf("%a", sum(predict(forest, mixed)$yPred)), 2))
   }

@@ -1,11 +1,30 @@
 test_that("a regression has Rborist's fields, and they agree with each other", {
   forest <- fit(quantVec = c(0.1, 0.9), indexing = TRUE, impPermute = 2)
   expect_s3_class(forest, "rfArb")
-  expect_named(forest, c("sampler", "leaf", "forest", "signature", "training", "prediction", "validation", "importance"))
+  expect_named(
+    forest,
+    c(
+      "sampler",
+      "leaf",
+      "forest",
+      "signature",
+      "training",
+      "prediction",
+      "validation",
+      "importance"
+    )
+  )
   expect_named(forest$training, c("call", "info", "version", "diag", "samplerHash", "signature"))
   expect_named(forest$prediction, c("yPred", "qPred", "qEst", "indices"))
   errors <- forest$prediction$yPred - response
-  expect_equal(unclass(forest$validation), list(mse = mean(errors^2), rsq = 1 - mean(errors^2) / mean((response - mean(response))^2), mae = mean(abs(errors))))
+  expect_equal(
+    unclass(forest$validation),
+    list(
+      mse = mean(errors^2),
+      rsq = 1 - mean(errors^2) / mean((response - mean(response))^2),
+      mae = mean(abs(errors))
+    )
+  )
   expect_identical(forest$prediction$yPred, fit()$prediction$yPred)
   expect_equal(dim(forest$importance$mse), c(2, 4))
   expect_equal(names(sort(-colMeans(forest$importance$mae)))[1:2], c("size", "kind"))
@@ -20,7 +39,10 @@ test_that("a classification has Rborist's fields, and they agree with each other
   expect_equal(rowSums(prediction$prob), rep(1, rows))
   expect_equal(as.integer(prediction$yPred), max.col(prediction$prob, "first"))
   expect_equal(unname(forest$validation$confusion), matrix(table(classes, prediction$yPred), 3))
-  expect_equal(forest$validation$misprediction, c(tapply(prediction$yPred != classes, classes, mean)))
+  expect_equal(
+    forest$validation$misprediction,
+    c(tapply(prediction$yPred != classes, classes, mean))
+  )
   expect_equal(forest$validation$oobError, mean(prediction$yPred != classes))
   expect_equal(names(which.max(forest$importance$oobErr[1, ])), "size")
   expect_equal(dim(forest$importance$mispred$size), c(1, 3))
@@ -30,7 +52,11 @@ test_that("a classification has Rborist's fields, and they agree with each other
 test_that("indices lead to each row's own nodes, whose scores are the votes", {
   forest <- fit(y = classes, nTree = 20, minNode = 20, noValidate = TRUE)
   prediction <- predict(forest, mixed, indexing = TRUE)
-  votes <- mapply(function(one, nodes) one$tree$score[nodes + 1], trees_of(forest), asplit(prediction$indices, 2))
+  votes <- mapply(
+    function(one, nodes) one$tree$score[nodes + 1],
+    trees_of(forest),
+    asplit(prediction$indices, 2)
+  )
   expect_equal(unname(prediction$census), t(apply(votes + 1, 1, tabulate, 3)))
 })
 
@@ -38,7 +64,10 @@ test_that("the steps, taken one by one, give what rfArb gives", {
   presorted <- preformat(mixed)
   sampler <- presample(response, nRep = 60, seed = 1)
   trained <- rfTrain(presorted, sampler, response)
-  expect_named(trained, c("version", "signature", "samplerHash", "predInfo", "forest", "leaf", "diag"))
+  expect_named(
+    trained,
+    c("version", "signature", "samplerHash", "predInfo", "forest", "leaf", "diag")
+  )
   expect_named(sampler, c("yTrain", "samples", "nSamp", "nRep", "nTree", "hash"))
   expect_identical(validate(trained, presorted, sampler)$validation, fit()$validation)
   expect_identical(predict(trained, mixed, sampler), predict(fit(presorted), mixed))
@@ -52,7 +81,10 @@ test_that("yTest adds the scores to a flat list", {
   forest <- fit(y = classes)
   result <- predict(forest, mixed, yTest = replace(as.character(classes), 1:2, "new"))
   expect_null(attr(result, "class"))
-  expect_named(result, c("yPred", "census", "prob", "indices", "confusion", "misprediction", "oobError"))
+  expect_named(
+    result,
+    c("yPred", "census", "prob", "indices", "confusion", "misprediction", "oobError")
+  )
   expect_equal(result$misprediction[["new"]], 1)
   expect_error(predict(forest, mixed, yTest = classes[-1]), "199 values for 200 rows")
 })
@@ -113,7 +145,10 @@ test_that("SHAP values, intervals and the permutation test hold together", {
   expect_true(all(ends[, "lower"] <= response & response <= ends[, "upper"]))
   test <- permutationTest(forest, mixed, nPermutations = 19)
   expect_equal(c(test$score, test$pValue), c(forest$validation$rsq, 0.05))
-  expect_equal(rownames(importance(forest, mixed))[which.max(importance(forest, mixed)$mean)], "size")
+  expect_equal(
+    rownames(importance(forest, mixed))[which.max(importance(forest, mixed)$mean)],
+    "size"
+  )
 })
 
 test_that("forests print, summarise and plot", {
