@@ -27,7 +27,8 @@
 #' @param quantVec Increasing quantile levels.
 #' @param quantiles Whether to compute quantiles. The default levels are 0.25, 0.5, 0.75 and 1.
 #' @param regMono For each predictor: 1 if predictions must rise with it, -1 if fall, or 0.
-#' @param samplingWeight,rowWeight Each row's relative chance of being drawn.
+#' @param samplingWeight Each row's relative chance of being drawn.
+#' @param rowWeight An older name for `samplingWeight`.
 #' @param splitQuant For each predictor, where a threshold lies between the values either side.
 #' @param streamline Switches on `thinLeaves`.
 #' @param thinLeaves Do not record which rows are in each leaf. Quantiles, intervals and forest

@@ -24,6 +24,8 @@ presample(
 \item{y}{The response: numeric for regression; a factor, character or logical vector for
 classification. Rows where it is \code{NA} are never sampled.}
 
+\item{samplingWeight}{Each row's relative chance of being drawn.}
+
 \item{nSamp}{Draws for each tree; 0 is as many as there are rows, or 63\% of that without
 replacement.}
 
@@ -50,7 +52,7 @@ the loss.}
 \item{...}{Refused, so that a misspelt argument is noticed.}
 }
 \value{
-A \code{Sampler}, for \code{\link[Rborist:rfTrain]{rfTrain()}}.
+A \code{Sampler}, for \code{\link[=rfTrain]{rfTrain()}}.
 }
 \description{
 A bag depends only on the seed and these settings, so the plan is stored and not the bags.

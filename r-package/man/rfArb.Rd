@@ -110,7 +110,9 @@ replacement.}
 
 \item{regMono}{For each predictor: 1 if predictions must rise with it, -1 if fall, or 0.}
 
-\item{samplingWeight, rowWeight}{Each row's relative chance of being drawn.}
+\item{rowWeight}{An older name for \code{samplingWeight}.}
+
+\item{samplingWeight}{Each row's relative chance of being drawn.}
 
 \item{splitQuant}{For each predictor, where a threshold lies between the values either side.}
 
