@@ -38,7 +38,9 @@ lint: $(INSTALLED) .venv/group-lint .r/checked
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	@echo clang-format && $(BIN)/clang-format --dry-run --Werror $(CPP)
-	$(BIN)/run-clang-tidy.py -quiet -hide-progress -clang-tidy-binary $(BIN)/clang-tidy -p build '/(core|bindings)/'
+	$(BIN)/run-clang-tidy.py -quiet -hide-progress -clang-tidy-binary $(BIN)/clang-tidy -p build '/(core|bindings)/(?!.*avx512)'
+	$(WITH_R) printf '%s\n' bindings/r/*.cpp | xargs -P2 -I{} $(BIN)/clang-tidy --quiet {} -- -std=c++20 -Icore \
+		$$(Rscript -e 'cat(paste("-isystem", c(R.home("include"), system.file("include", package = "Rcpp"))))')
 	$(WITH_R) Rscript tools/lint.R
 
 format: .venv/group-lint .r/env

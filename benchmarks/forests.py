@@ -17,8 +17,8 @@ from sklearn.metrics import accuracy_score, roc_auc_score, root_mean_squared_err
 from benchmarks.learners import LEARNERS, R_PEERS, UnsupportedError
 from benchmarks.workloads import WORKLOADS, Data
 
-REPEAT_SECONDS = 4.0
-MOST_REPEATS = 5
+REPEAT_SECONDS = 2.0
+MOST_REPEATS = 20
 CANNOT_RUN = (UnsupportedError, ImportError, FileNotFoundError, BrokenProcessPool)
 
 

@@ -63,7 +63,7 @@ learner <- learners[[arguments[1]]]
 invisible(loadNamespace(arguments[1]))
 set.seed(1)
 seconds <- NULL
-while (NROW(seconds) < 5 && sum(seconds) < 4) {
+while (NROW(seconds) < 20 && sum(seconds) < 2) {
   fit_time <- system.time(model <- learner$fit())
   predict_time <- system.time(predictions <- learner$predict(model))
   seconds <- rbind(seconds, c(fit_time[["elapsed"]], predict_time[["elapsed"]]))

@@ -16,6 +16,12 @@ def instruction_set(request, monkeypatch):
     assert weald.instruction_set() == request.param
 
 
+@pytest.fixture(autouse=True)
+def _fixed_default_seed():
+    """A model without random_state takes its seed from here, so no test depends on luck."""
+    np.random.seed(0)  # noqa: NPY002
+
+
 @pytest.fixture
 def random():
     return np.random.default_rng(0)

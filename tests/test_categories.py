@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 import weald
@@ -97,3 +98,33 @@ def test_default_smoothing_resists_a_predictor_with_many_levels(random):
     forest = weald.RandomForestRegressor(50, oob_score=True, random_state=0)
     smoothed = forest.fit(x, y).oob_score_
     assert smoothed > forest.set_params(category_smoothing=0).fit(x, y).oob_score_ + 0.02
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [[False, True], [1e-7, 1.5000001], pd.to_datetime(["2020", "2021"])],
+    ids=["bool", "float", "date"],
+)
+def test_levels_of_any_type_match_between_pandas_and_arrow(levels):
+    x = frame(pd.Categorical(levels))
+    assert tree().fit(x, [1, 2]).predict(pa.Table.from_pandas(x)).tolist() == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("trained", "scored"),
+    [
+        (["1.0", "1e+05"], [1, 100_000]),
+        (["FALSE", "TRUE"], [False, True]),
+        ([1, 2], ["1.0", "2.0"]),
+    ],
+)
+def test_other_spellings_of_a_number_find_its_level(trained, scored):
+    assert tree().fit(frame(pd.Categorical(trained)), [1, 2]).predict(frame(scored)).tolist() == [
+        1,
+        2,
+    ]
+
+
+def test_codes_in_place_of_labels_are_refused():
+    with pytest.raises(ValueError, match=r"'kind' holds numbers.*'ash'"):
+        tree().fit(frame(["ash", "elm"]), [1, 2]).predict(frame([0, 1]))

@@ -153,10 +153,25 @@ class TestNames:
             with pytest.raises(ValueError, match="age"):
                 call(x[["age", "income", "age"]])
 
-    def test_numbered_columns_match_by_number(self, data):
-        x = data[0].set_axis([10, 20], axis=1)
-        model = fit(x, x[10])
-        np.testing.assert_array_equal(model.predict(x[[20, 10]]), model.predict(x))
+    @pytest.mark.parametrize("numbers", [[10, 20], [0, 1], [1, 0]])
+    def test_numbered_columns_match_by_number(self, data, numbers):
+        x = data[0].set_axis(numbers, axis=1)
+        model = fit(x, x[numbers[0]])
+        np.testing.assert_array_equal(model.predict(x[numbers[::-1]]), model.predict(x))
+
+    def test_columns_that_are_only_counted_match_named_ones_in_order(self, data):
+        x, model = data
+        counted = pd.DataFrame(x.to_numpy())
+        np.testing.assert_array_equal(model.predict(counted), model.predict(x))
+        np.testing.assert_array_equal(fit(counted, x["age"]).predict(x), model.predict(x))
+
+    @pytest.mark.parametrize("container", [dict, pd.Series])
+    def test_options_for_each_feature_match_by_name(self, data, container):
+        x = data[0]
+        model = fit(x, x["age"], feature_weights=container({"income": 1, "age": 0}))
+        assert model.feature_importances_.tolist() == pytest.approx([0, 1])
+        with pytest.raises(ValueError, match="monotonic_cst names 'aeg'"):
+            fit(x, x["age"], monotonic_cst=container({"aeg": 1}))
 
     def test_a_refit_on_an_array_forgets_the_names(self, data):
         x, model = data

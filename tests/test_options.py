@@ -137,3 +137,8 @@ class TestWarmStart:
             model.fit(x[:, :2], y)
         with pytest.raises(ValueError, match="need the training rows"):
             model.set_params(oob_score=True).fit(x[:30], y[:30])
+
+    def test_a_new_constraint_is_refused(self, data):
+        model = weald.RandomForestRegressor(5, warm_start=True).fit(*data)
+        with pytest.raises(ValueError, match="monotonic_cst must stay"):
+            model.set_params(n_estimators=6, monotonic_cst=[1, 0, 0]).fit(*data)

@@ -77,3 +77,14 @@ def test_a_forest_is_the_mean_of_its_estimators(name, tmp_path):
     assert type(last).__name__.startswith("DecisionTree")
     assert (len(each), last.get_depth()) == (10, 3)
     np.testing.assert_array_equal(last.apply(x), forest.apply(x)[:, -1])
+
+
+def test_a_subclass_may_hide_and_add_parameters():
+    class Stumps(weald.RandomForestRegressor):
+        def __init__(self, tag="mine"):
+            super().__init__(3, max_depth=1)
+            self.tag, self.notes_ = tag, []
+
+    model = clone(Stumps()).fit(*load_iris(return_X_y=True))
+    assert (model.n_nodes_, model.notes_) == (9, [])
+    assert (model.estimator_.max_depth, model.estimators_[0].max_features_) == (1, 4)

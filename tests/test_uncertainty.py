@@ -137,3 +137,13 @@ def test_classifiers_keep_their_leaves_only_on_request(data):
         weald.RandomForestClassifier(3).fit(x, y).forest_weights(x)
     model = weald.RandomForestClassifier(3, keep_leaves=True, max_depth=3).fit(x, y)
     np.testing.assert_allclose(model.forest_weights(x) @ y, model.predict_proba(x)[:, 1])
+
+
+def test_rows_of_no_weight_play_no_part_in_intervals(data):
+    x, y = data
+    weights = np.arange(300) >= 30
+    model = weald.RandomForestRegressor(oob_score=True, random_state=0)
+    expected = model.fit(x, y, weights).predict_interval(x)
+    np.testing.assert_array_equal(
+        model.fit(x, np.where(weights, y, -9999), weights).predict_interval(x), expected
+    )

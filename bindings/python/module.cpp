@@ -1,5 +1,6 @@
 // weald._core. It converts arguments, results and errors, and does nothing else.
 #include "convert.h"
+#include "grow/options.h"
 #include "support/cpus.h"
 #include "support/simd.h"
 
@@ -30,6 +31,7 @@ NB_MODULE(_core, module) {
   bind_storage(module, model);
   bind_training(module);
   module.def("number_text", number_text);
+  module.def("count_candidates", count_candidates, "max_features"_a.none(), "columns"_a);
   module.def("available_cpus", available_cpus);
   module.def("instruction_set", [] { return name_of(instruction_set()); });
 }

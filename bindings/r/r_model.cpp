@@ -23,8 +23,13 @@ Rcpp::List describe(SEXP forest) {
   const auto model = to_model(forest);
   double nodes = 0;
   for (const Member& member : model->members) nodes += static_cast<double>(member.tree->nodes());
+  const bool plain_bags = std::ranges::all_of(model->members, [](const Member& member) {
+    return member.plan->chances.empty() && member.plan->groups.empty() &&
+           member.plan->chosen.empty();
+  });
   return Rcpp::List::create(
-      Named("columns") = model->schema.columns, Named("outputs") = model->outputs.count,
+      Named("plain_bags") = plain_bags, Named("columns") = model->schema.columns,
+      Named("outputs") = model->outputs.count,
       Named("classes") = from_label_lists(model->outputs.classes),
       Named("class_types") = model->class_types, Named("trees") = model->members.size(),
       Named("nodes") = nodes, Named("keeps_leaves") = keeps_leaves(*model),

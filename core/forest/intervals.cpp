@@ -28,8 +28,8 @@ std::vector<double> half_spreads(const Model& model, const RowSource& source,
 
 }  // namespace
 
-void calibrate_intervals(Model& model, const RowSource& training_rows, const Target& target,
-                         Job& job) {
+void calibrate_intervals(Model& model, const RowSource& training_rows,
+                         std::span<const uint32_t> copies, Job& job) {
   if (!model.one_response() || !keeps_leaves(model)) return;
   OutOfBag& results = model.out_of_bag;
   const size_t rows = training_rows.rows();
@@ -39,10 +39,17 @@ void calibrate_intervals(Model& model, const RowSource& training_rows, const Tar
                    results.predictions, job);
   // The floor keeps a row whose few trees happen to agree from counting as a vast error.
   results.spread_floor = std::numeric_limits<double>::min();
-  for (const double spread : spreads)
-    results.spread_floor += spread / static_cast<double>(rows) / 10;
+  const auto counted = static_cast<double>(std::ssize(copies) - std::ranges::count(copies, 0U));
+  results.least_response = std::numeric_limits<double>::max();
+  results.greatest_response = -results.least_response;
   for (size_t row = 0; row < rows; ++row) {
-    if (std::isnan(results.predictions[row]) || !target.has(row)) continue;
+    if (copies[row] == 0) continue;
+    results.spread_floor += spreads[row] / counted / 10;
+    results.least_response = std::min(results.least_response, y[row]);
+    results.greatest_response = std::max(results.greatest_response, y[row]);
+  }
+  for (size_t row = 0; row < rows; ++row) {
+    if (std::isnan(results.predictions[row]) || copies[row] == 0) continue;
     results.scaled_errors.push_back(((y[row] / 2) - (results.predictions[row] / 2)) /
                                     (spreads[row] + results.spread_floor));
   }
@@ -58,12 +65,16 @@ std::vector<double> predict_intervals(const Model& model, const Table& table, do
     refuse("intervals need one response, but this model has ", model.outputs.count,
            "; use quantiles");
   const std::vector<double>& errors = model.out_of_bag.scaled_errors;
-  if (errors.empty()) refuse("intervals are calibrated on out-of-bag rows; fit with oob_score on");
+  if (errors.empty())
+    refuse(
+        "intervals are calibrated on out-of-bag rows; fit with oob_score on. A merged forest has "
+        "lost that calibration");
   // A new error is equally likely to fall in each gap between the known ones, or beyond an end.
   const auto gaps_outside = static_cast<size_t>(
       (1 - coverage) / 2 * static_cast<double>(errors.size() + 1) * (1 + 1e-12));
   const std::vector<double> y = training_responses(model, 0);
-  const auto [least, most] = std::ranges::minmax(y);
+  const double least = model.out_of_bag.least_response;
+  const double most = std::max(least, model.out_of_bag.greatest_response);
   const std::vector<double> predictions = predict(model, table, job);
   const std::vector<double> spreads =
       half_spreads(model, RowSource(model.schema, table), {}, y, predictions, job);

@@ -4,6 +4,7 @@
 // errors, each over its row's spread, show how many spreads an interval must reach on either side.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "model/model.h"
@@ -13,8 +14,9 @@
 namespace weald {
 
 // Adds the calibration to a model's out-of-bag results, if it has one response and kept its leaves.
-void calibrate_intervals(Model& model, const RowSource& training_rows, const Target& target,
-                         Job& job);
+// A row with no `copies` has no weight, and plays no part.
+void calibrate_intervals(Model& model, const RowSource& training_rows,
+                         std::span<const uint32_t> copies, Job& job);
 
 // Rows x 2. No end lies beyond the training responses.
 std::vector<double> predict_intervals(const Model& model, const Table& table, double coverage,

@@ -44,11 +44,6 @@ std::shared_ptr<const Tree> renumber(const Tree& tree, const Renumbering& number
   return copy;
 }
 
-Setting constraints_of(const Model& model) {
-  const auto found = model.settings.find("monotonic_cst");
-  return found == model.settings.end() ? Setting() : found->second;
-}
-
 void check_mergeable(const Model& first, const Model& other, size_t number) {
   const auto same_column = [](const auto& a, const auto& b) { return a.first == b.first; };
   if (other.schema.columns != first.schema.columns || other.schema.names != first.schema.names ||
@@ -58,7 +53,7 @@ void check_mergeable(const Model& first, const Model& other, size_t number) {
   }
   if (other.outputs != first.outputs)
     refuse("cannot merge: model ", number, " differs from model 0 in its outputs or classes");
-  if (constraints_of(other) != constraints_of(first))
+  if (monotone_constraints(other.settings) != monotone_constraints(first.settings))
     refuse("cannot merge: model ", number, " differs from model 0 in monotonic_cst");
 }
 

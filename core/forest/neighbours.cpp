@@ -166,7 +166,9 @@ ForestWeights forest_weights(const Model& model, const Table& table, Job& job) {
   std::vector<std::vector<Neighbour>> by_row(table.rows);
   for_each_neighbourhood(model, RowSource(model.schema, table), {}, job,
                          [&](size_t row, std::span<Neighbour> neighbours) {
-                           std::ranges::stable_sort(neighbours, {}, &Neighbour::row);
+                           std::ranges::sort(neighbours, {}, [](const Neighbour& one) {
+                             return std::pair(one.row, one.weight);
+                           });
                            size_t last = 0;
                            for (const Neighbour& neighbour : neighbours.subspan(1)) {
                              if (neighbour.row == neighbours[last].row) {

@@ -18,11 +18,7 @@ void require_distributions(const Model& model, const std::string& what) {
   if (model.outputs.classifies())
     refuse(what, " need a numeric response, but this model predicts classes");
   require_leaves(model, what);
-  const auto constraints = model.settings.find("monotonic_cst");
-  const auto* directions = constraints == model.settings.end()
-                               ? nullptr
-                               : std::get_if<std::vector<double>>(&constraints->second);
-  if (directions != nullptr && std::ranges::count(*directions, 0.0) < std::ssize(*directions)) {
+  if (!monotone_constraints(model.settings).empty()) {
     refuse(
         what,
         " would not keep the model's monotone constraints, so they are refused with monotonic_cst");

@@ -135,6 +135,11 @@ Training::Training(const ForestRequest& request, Job& job)
   if (request.earlier && target_.outputs != request.earlier->outputs) {
     refuse("with warm_start, y must have the same outputs and classes as in the earlier fit");
   }
+  if (request.earlier &&
+      monotone_constraints(request.settings) != monotone_constraints(request.earlier->settings)) {
+    refuse(
+        "with warm_start, monotonic_cst must stay as it was, or the earlier trees would break it");
+  }
   if (request.earlier && out_of_bag_) check_training_rows(*request.earlier, target_);
   if (!frame_ || frame_->most_bins() != bins || frame_->schema() != schema_) {
     frame_ = std::make_shared<const Frame>(
@@ -180,7 +185,7 @@ Model Training::fit(Job& job) {
   });
   if (out_of_bag_) {
     model.out_of_bag = score_out_of_bag(model, table(), target_, job);
-    calibrate_intervals(model, RowSource(model.schema, table()), target_, job);
+    calibrate_intervals(model, RowSource(model.schema, table()), sampling_.copies(), job);
   }
   return model;
 }

@@ -1,10 +1,13 @@
 #include "frame/schema.h"
 
+#include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <string_view>
 #include <unordered_set>
 
 #include "support/error.h"
+#include "support/settings.h"
 
 namespace weald {
 namespace {
@@ -15,17 +18,49 @@ void check_width(size_t given, size_t expected) {
   }
 }
 
+// A truth value or a whole number, as number_text writes it. Digits alone, such as "007", are left.
+std::string plain_spelling(const std::string& label) {
+  if (label == "TRUE" || label == "True" || label == "true") return "1";
+  if (label == "FALSE" || label == "False" || label == "false") return "0";
+  if (label.find_first_of(".+") == std::string::npos) return label;
+  const std::optional<double> number = parse_number(label);
+  return number && *number == std::trunc(*number) ? number_text(*number) : label;
+}
+
+bool only_count(const std::vector<std::string>& names) {
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (names[i] != std::to_string(i)) return false;
+  }
+  return true;
+}
+
+bool match_in_order(const std::vector<std::string>& own, const std::vector<std::string>& given) {
+  if (own.empty() || given.empty() || own == given) return true;
+  if (!only_count(own) && !only_count(given)) return false;
+  const std::unordered_set<std::string_view> offered(given.begin(), given.end());
+  return !std::ranges::all_of(own, [&](const std::string& name) { return offered.contains(name); });
+}
+
 }  // namespace
 
 uint32_t Levels::add(const std::string& label) {
   const auto [entry, added] = numbers_.try_emplace(label, static_cast<uint32_t>(labels_.size()));
-  if (added) labels_.push_back(label);
+  if (added) {
+    labels_.push_back(label);
+    const std::string plain = plain_spelling(label);
+    if (plain != label) respelt_.try_emplace(plain, entry->second);
+    any_number_ = any_number_ || parse_number(plain);
+  }
   return entry->second;
 }
 
 std::optional<uint32_t> Levels::find(const std::string& label) const {
-  const auto entry = numbers_.find(label);
-  return entry == numbers_.end() ? std::nullopt : std::optional(entry->second);
+  if (const auto exact = numbers_.find(label); exact != numbers_.end()) return exact->second;
+  const std::string plain = plain_spelling(label);
+  for (const auto* spellings : {&numbers_, &respelt_}) {
+    if (const auto found = spellings->find(plain); found != spellings->end()) return found->second;
+  }
+  return std::nullopt;
 }
 
 Schema Schema::of(const Table& table, const std::optional<std::vector<size_t>>& categorical) {
@@ -48,7 +83,7 @@ Schema Schema::of(const Table& table, const std::optional<std::vector<size_t>>& 
 std::vector<size_t> Schema::locate(const std::vector<std::string>& given,
                                    size_t given_columns) const {
   std::vector<size_t> positions(columns);
-  if (names.empty() || given.empty() || given == names) {
+  if (match_in_order(names, given)) {
     check_width(given_columns, columns);
     std::iota(positions.begin(), positions.end(), 0);
     return positions;
@@ -67,7 +102,7 @@ std::vector<size_t> Schema::locate(const std::vector<std::string>& given,
 
 void Schema::check(const Table& table) const {
   check_width(table.width(), columns);
-  if (!names.empty() && !table.names.empty() && table.names != names) {
+  if (!match_in_order(names, table.names)) {
     refuse("the columns of X are not the model's, in the model's order");
   }
 }

@@ -17,13 +17,17 @@ namespace weald {
 class Levels {
  public:
   uint32_t add(const std::string& label);
+  // Failing an exact match, "1.0", "1e+00" and "TRUE" are all taken for "1".
   std::optional<uint32_t> find(const std::string& label) const;
+  bool are_all_words() const { return !labels_.empty() && !any_number_; }
   const Labels& labels() const { return labels_; }
   bool operator==(const Levels& other) const { return labels_ == other.labels_; }
 
  private:
   Labels labels_;
   std::unordered_map<std::string, uint32_t> numbers_;
+  std::unordered_map<std::string, uint32_t> respelt_;
+  bool any_number_ = false;
 };
 
 struct Schema {
@@ -36,7 +40,8 @@ struct Schema {
   static Schema of(const Table& table, const std::optional<std::vector<size_t>>& categorical);
 
   // For each predictor, its position among a table's columns: by name if both sides have names
-  // (other columns are then passed over), or else in order.
+  // (other columns are then passed over), or else in order. Names that only count the columns from
+  // 0 match by name if they can.
   std::vector<size_t> locate(const std::vector<std::string>& given, size_t given_columns) const;
 
   // Refuses a table that does not hold exactly the predictors, in order.

@@ -4,9 +4,9 @@
 #include <cstring>
 #include <limits>
 #include <optional>
-#include <sstream>
 
 #include "support/error.h"
+#include "support/settings.h"
 
 namespace weald {
 namespace {
@@ -20,22 +20,6 @@ void convert(const char* data, ptrdiff_t stride, size_t rows, T* out, size_t ste
     out[i * step] = static_cast<T>(value);
   }
 }
-
-// Whatever the locale.
-class NumberParser {
- public:
-  NumberParser() { stream_.imbue(std::locale::classic()); }
-
-  std::optional<double> operator()(const std::string& text) {
-    stream_.clear();
-    stream_.str(text);
-    double number = 0;
-    return stream_ >> number && (stream_ >> std::ws).eof() ? std::optional(number) : std::nullopt;
-  }
-
- private:
-  std::istringstream stream_;
-};
 
 }  // namespace
 
@@ -99,9 +83,8 @@ void check_not_numbers(const Table& table, size_t column) {
   const std::string* word = nullptr;
   size_t words = 0;
   const Labels& labels = *table.columns[column].labels;
-  NumberParser parse;
   for (const std::string& label : labels) {
-    const std::optional<double> number = parse(label);
+    const std::optional<double> number = parse_number(label);
     if (!number && words++ == 0) word = &label;
     if (5 * words >= labels.size()) return;
     if (number && *number != std::trunc(*number) && fraction == nullptr) fraction = &label;
@@ -115,9 +98,8 @@ void check_not_numbers(const Table& table, size_t column) {
 
 std::vector<double> labels_as_numbers(const Table& table, size_t column) {
   std::vector<double> numbers;
-  NumberParser parse;
   for (const std::string& label : *table.columns[column].labels) {
-    const std::optional<double> number = parse(label);
+    const std::optional<double> number = parse_number(label);
     if (!number)
       refuse(describe_column(table.names, column),
              " is numeric in this model, but holds the text '", label, "'");

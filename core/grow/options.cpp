@@ -60,8 +60,7 @@ DrawOptions read_draw(SettingsReader& reader, size_t columns) {
   const SettingsReader::Entry most = reader.take("max_features");
   const SettingsReader::Entry probability = reader.take("feature_probability");
   const SettingsReader::Entry weights = reader.take("feature_weights");
-  DrawOptions draw{
-      .most = std::max<size_t>(1, feature_limit(most, columns)), .chances = {}, .weights = {}};
+  DrawOptions draw{.most = count_candidates(most.value, columns), .chances = {}, .weights = {}};
   if (!weights.empty()) {
     draw.weights = per_feature(weights, columns, "a finite, non-negative weight",
                                [](double w) { return w >= 0 && std::isfinite(w); });
@@ -129,6 +128,11 @@ std::vector<double> read_split_quantiles(const SettingsReader::Entry& entry, siz
 }
 
 }  // namespace
+
+size_t count_candidates(const Setting& max_features, size_t columns) {
+  return std::max<size_t>(1,
+                          feature_limit({.name = "max_features", .value = max_features}, columns));
+}
 
 TreeOptions::TreeOptions(SettingsReader& reader, const Schema& schema, const Target& target)
     : max_depth(limit_or_none(reader.take("max_depth"), 1)),

@@ -10,6 +10,9 @@ namespace weald {
 
 enum class Search : uint8_t { kAuto, kBucketed, kRestaged };
 
+// How many candidates the setting max_features means.
+size_t count_candidates(const Setting& max_features, size_t columns);
+
 struct TreeOptions {
   // Takes its settings from `reader`, and checks them against the data.
   TreeOptions(SettingsReader& reader, const Schema& schema, const Target& target);

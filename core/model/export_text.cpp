@@ -36,7 +36,7 @@ std::string condition(const Model& model, const TreeTable& table, size_t node, i
     text += left ? " in {" : " not in {";
     for (const std::string& label : table.left_levels[node])
       text += (text.back() == '{' ? "" : ", ") + quote(label);
-    text += "}";
+    text += '}';
   } else {
     text += (left ? " <= " : " > ") + number_text(threshold);
   }

@@ -60,6 +60,8 @@ void model_fields(Io& io, T& model) {
   io(model.out_of_bag.unscored_rows);
   io(model.out_of_bag.scaled_errors);
   io(model.out_of_bag.spread_floor);
+  io(model.out_of_bag.least_response);
+  io(model.out_of_bag.greatest_response);
 }
 
 void write_settings(Writer& out, const Settings& settings) {

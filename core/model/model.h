@@ -2,6 +2,7 @@
 // share trees. It holds nothing about how the fit was run.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <vector>
@@ -40,7 +41,19 @@ struct OutOfBag {
   // To calibrate intervals: each row's error over its spread plus the floor, ascending.
   std::vector<double> scaled_errors;
   double spread_floor = 0;
+  double least_response = 0;
+  double greatest_response = 0;
 };
+
+// Empty unless some predictor is constrained.
+inline std::vector<double> monotone_constraints(const Settings& settings) {
+  const auto found = settings.find("monotonic_cst");
+  const auto* given =
+      found == settings.end() ? nullptr : std::get_if<std::vector<double>>(&found->second);
+  return given != nullptr && std::ranges::count(*given, 0.0) < std::ssize(*given)
+             ? *given
+             : std::vector<double>();
+}
 
 struct Model {
   std::string kind;                      // which estimator the host is to present it as

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/error.h"
 #include "support/settings.h"
 
 namespace weald {
@@ -92,7 +93,13 @@ void RowSource::reorder(size_t column, std::vector<uint32_t> order) {
 }
 
 double RowSource::level_of_number(size_t column, double value) const {
-  return std::isnan(value) ? value : level_of(schema_.categories.at(column), number_text(value));
+  if (std::isnan(value)) return value;
+  const Levels& levels = schema_.categories.at(column);
+  if (levels.are_all_words()) {
+    refuse(describe_column(schema_.names, column),
+           " holds numbers, but the model knows it by labels such as '", levels.labels()[0], "'");
+  }
+  return level_of(levels, number_text(value));
 }
 
 double RowSource::at(size_t row, size_t column) const {

@@ -25,8 +25,10 @@ class LevelTable {
   size_t implicit() const { return implicit_; }
   template <class Visit>
   WEALD_INLINE void for_each_item(size_t position, const Visit& visit) const {
-    for (size_t i = ends_[position]; i-- > 0 && list_.entries[i].rank == levels_[position];)
-      visit(list_.item(list_.entries[i]));
+    for (size_t end = ends_[position]; end > 0 && list_.entries[end - 1].rank == levels_[position];
+         --end) {
+      visit(list_.item(list_.entries[end - 1]));
+    }
   }
 
   // Levels come in ascending order.

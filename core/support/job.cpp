@@ -35,7 +35,7 @@ void Job::parallel_for(size_t tasks, const std::function<void(size_t, size_t)>& 
         body(task, worker);
       }
     } catch (const Cancelled&) {
-      // Whatever cancelled the job is the failure to report.
+      return;  // whatever cancelled the job is the failure to report
     } catch (...) {
       if (!failed.test_and_set()) failure = std::current_exception();
       cancelled_ = true;

@@ -34,6 +34,14 @@ std::string number_text(double number) {
   return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr};
 }
 
+std::optional<double> parse_number(const std::string& text) {
+  if (text.find_first_not_of("0123456789+-.eE \t\r\n") != std::string::npos) return std::nullopt;
+  std::istringstream stream(text);
+  stream.imbue(std::locale::classic());
+  double number = 0;
+  return stream >> number && (stream >> std::ws).eof() ? std::optional(number) : std::nullopt;
+}
+
 void SettingsReader::Entry::refuse(const std::string& accepted) const {
   weald::refuse(name, " must be ", accepted, "; got ", describe(value));
 }

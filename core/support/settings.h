@@ -20,6 +20,9 @@ using Settings = std::map<std::string, Setting>;
 // The shortest text that reads back as `number`, whatever the locale. Whole numbers print as such.
 std::string number_text(double number);
 
+// The number that all of the text spells, whatever the locale.
+std::optional<double> parse_number(const std::string& text);
+
 class SettingsReader {
  public:
   // The setting `name`, as the host gave it.

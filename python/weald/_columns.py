@@ -93,7 +93,7 @@ def _from_objects(values: Array, name: str, categorical: bool) -> Column:
 def from_numpy(values: Array, name: str, categorical: bool) -> Column:
     kind = values.dtype.kind
     # The core reads values as doubles, which would merge levels such as 64-bit identifiers.
-    if kind in "UST" or (categorical and kind in "iu" and values.itemsize == 8):
+    if kind in "UST" or (categorical and kind in "iu" and (abs(values / 2**53) >= 1).any()):
         return Column(*factorize(values), is_text=True)
     if kind == "O":
         return _from_objects(values, name, categorical)
@@ -121,6 +121,12 @@ def from_series(series: nw.Series[Any], name: str, categorical: bool) -> Column:
     dtype = series.dtype
     if series.null_count() == len(series):
         return Column(np.full(len(series), np.nan))
+    if dtype == nw.Categorical and series.implementation.is_pyarrow():
+        array = series.to_native().unify_dictionaries().combine_chunks()
+        levels, labels = factorize(np.fromiter(array.dictionary.to_pylist(), object))
+        return Column(
+            np.append(levels, -1)[array.indices.cast("int64").fill_null(-1).to_numpy()], labels
+        )
     if dtype in (nw.String, nw.Categorical, nw.Enum) or (categorical and dtype.is_integer()):
         text = series.cast(nw.String)
         labels = text.drop_nulls().unique().to_list()

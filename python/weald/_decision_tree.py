@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Self
 from sklearn.utils import Bunch
 from sklearn.utils.metadata_routing import UNUSED
 
+from weald import _core
 from weald._estimator import Estimator
 from weald._tasks import Classifier, Regressor
 from weald._types import (
@@ -33,6 +34,11 @@ class DecisionTree(Estimator):
     def decision_path(self, X: Data) -> Any:
         """A sparse rows x nodes matrix of the nodes passed."""
         return super().decision_path(X)[0]
+
+    @property
+    def max_features_(self) -> int:
+        """The number of candidates in each node."""
+        return _core.count_candidates(self._fitted.settings["max_features"], self.n_features_in_)
 
     def get_depth(self) -> int:
         """The most splits between the root and a leaf."""

@@ -19,6 +19,7 @@ from weald._types import Array, Data, Floats, Setting
 
 # The core takes these in other ways than as settings, and no model holds them.
 RUN_PARAMETERS = ("n_jobs", "verbose", "warm_start", "sampler")
+SET_BY_SOME_FITS = ("feature_names_in_", "oob_score_", "oob_prediction_", "oob_decision_function_")
 
 
 class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
@@ -29,6 +30,12 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         """Takes a constructor's `locals()`."""
         self.__dict__.update({name: value for name, value in arguments.items() if name != "self"})
 
+    @classmethod
+    def _defaults(cls) -> dict[str, Any]:
+        """weald's own parameters, whatever a user's subclass adds or hides."""
+        own = next(base for base in cls.__mro__ if base.__module__.startswith("weald."))
+        return {name: one.default for name, one in inspect.signature(own).parameters.items()}
+
     def _encode_target(self, y: Data) -> tuple[_core.Table, list[Array]]:
         """y for the core, and each output's classes."""
         raise NotImplementedError
@@ -38,19 +45,26 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
     ) -> dict[str, Any]:
         """What a fit sets. `y` is the training target, unless the model was loaded."""
         attributes = {"_model": model, "n_features_in_": model.columns, "n_outputs_": model.outputs}
-        if names := model.names:
+        if (names := model.names) and names != list(map(str, range(len(names)))):
             attributes["feature_names_in_"] = np.array(names, dtype=object)
         return attributes
 
     def _adopt(self, attributes: dict[str, Any]) -> None:
         """Swaps in a fit in one step, so that an interrupt cannot leave half of each."""
-        kept = {name: value for name, value in vars(self).items() if not name.endswith("_")}
+        kept = {name: value for name, value in vars(self).items() if name not in SET_BY_SOME_FITS}
         self.__dict__ = kept | attributes
 
     def _to_settings(
-        self, categorical: list[int] | None, classes: list[Array]
+        self, names: list[str], categorical: list[int] | None, classes: list[Array]
     ) -> dict[str, Setting]:
-        parameters = self.get_params(deep=False)
+        defaults = self._defaults()
+        parameters = {name: getattr(self, name) for name in defaults}
+        for name, absent in (
+            ("monotonic_cst", 0),
+            ("feature_weights", None),
+            ("split_quantile", 0.5),
+        ):
+            parameters[name] = _settings.in_column_order(name, parameters[name], names, absent)
         parameters["categorical_features"] = categorical
         parameters["random_state"] = _settings.seed(self.random_state)
         if "class_weight" in parameters:
@@ -58,7 +72,7 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         if self._random_cuts:
             parameters["splitter"] = "random"
         if self.feature_probability is not None:
-            default = inspect.signature(type(self)).parameters["max_features"].default
+            default = defaults["max_features"]
             if type(self.max_features) is type(default) and self.max_features == default:
                 parameters["max_features"] = None
         if callable(parameters.get("oob_score")):
@@ -122,7 +136,7 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
             earlier,
             self._kind,
             list(map(_targets.class_type, classes)),
-            self._to_settings(categorical, classes),
+            self._to_settings(earlier.names if earlier else predictors.names, categorical, classes),
         )
         if (sampler := getattr(self, "sampler", None)) is not None:
             if not callable(sampler):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from sklearn.base import clone
 
 from weald import _core
 from weald._decision_tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -92,6 +93,11 @@ class Forest(Estimator):
     def estimators_(self) -> Sequence[Any]:
         """The trees, as `DecisionTreeClassifier` or `DecisionTreeRegressor`."""
         return Trees(self._fitted, self._classes)
+
+    @property
+    def estimator_(self) -> Any:
+        """An unfitted tree with the forest's parameters."""
+        return clone(self.estimators_[0])
 
     def __len__(self) -> int:
         return self._fitted.trees

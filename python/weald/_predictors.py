@@ -2,7 +2,7 @@
 
 import numbers
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import narwhals.stable.v2 as nw
 import numpy as np
@@ -78,8 +78,7 @@ class Predictors:
         self._frame = frame
         self.rows, self.columns = frame.shape
         self._keys = list[Any](frame.columns)
-        if any(key != position for position, key in enumerate(self._keys)):
-            self.names = [str(key) for key in self._keys]
+        self.names = [str(key) for key in self._keys]
         if frame.implementation.is_pandas() and self.columns:
             first, *others = set(frame.to_native().dtypes)
             if not others and isinstance(first, np.dtype) and first.kind in "biuf":
@@ -183,6 +182,9 @@ class Frame:
 
     def __len__(self) -> int:
         return self._presorted.rows
+
+    def __getitem__(self, rows: object) -> NoReturn:
+        raise TypeError("a weald.Frame cannot be cut into parts; cross-validate on the data itself")
 
     def __repr__(self) -> str:
         return "<weald.Frame of {:,} rows x {:,} columns>".format(*self.shape)

@@ -29,6 +29,20 @@ def plain(name: str, value: object) -> Setting:
         raise ValueError(f"{name} cannot be {value!r}") from None
 
 
+def in_column_order(name: str, value: Any, columns: list[str], absent: float | None) -> object:
+    """Values in a dict or a pandas Series go by column name. `absent` is for columns left out."""
+    if not hasattr(value, "keys"):
+        return value
+    given = {str(key): item for key, item in value.items()}
+    if not isinstance(value, Mapping) and list(given) == list(map(str, range(len(given)))):
+        return value
+    if strays := given.keys() - columns:
+        raise ValueError(f"{name} names {strays.pop()!r}, but X has no such column")
+    if absent is None and (gaps := set(columns) - given.keys()):
+        raise ValueError(f"{name} has no value for column {gaps.pop()!r}")
+    return [given.get(column, absent) for column in columns]
+
+
 def seed(random_state: RandomState) -> object:
     """An integer is the seed itself. Otherwise one is drawn, by default from NumPy's own state."""
     if isinstance(random_state, np.random.Generator):

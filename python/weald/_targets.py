@@ -130,6 +130,8 @@ def class_table(y: Data) -> tuple[_core.Table, list[Array]]:
     for column in columns:
         positions, classes = _encode(column)
         _check_discrete(positions, classes)
+        if isinstance(y, list | tuple) and class_type(classes) == "str":
+            classes = classes.astype(str)
         labels = map(str, classes) if classes.dtype.kind == "M" else classes.tolist()
         if classes.dtype.kind == "m":
             labels = classes.astype(np.int64).tolist()

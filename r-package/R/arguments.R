@@ -9,7 +9,7 @@ refuse_unknown <- function(...) {
 }
 
 number <- function(value, name = deparse(substitute(value))) {
-  if (!is.numeric(value) || length(value) != 1 || is.na(value)) {
+  if (!(is.numeric(value) || is.logical(value)) || length(value) != 1 || is.na(value)) {
     refuse(name, " must be one number; got ", deparse(value, nlines = 1))
   }
   as.double(value)
@@ -27,6 +27,12 @@ whole <- function(value, name = deparse(substitute(value)), least = 0) {
   structure(count(value, name, least), class = "whole")
 }
 
+# As in Rborist, a size such as sqrt(p) or 0.632 * n loses its fraction, though not down to 0.
+size <- function(value, name = deparse(substitute(value))) {
+  given <- number(value, name)
+  count(if (given >= 1) floor(given) else given, name)
+}
+
 # Rborist writes "no limit" and "automatic" as 0.
 unless_zero <- function(value) if (value != 0) value
 
@@ -34,8 +40,18 @@ numbers <- function(values, name = deparse(substitute(values))) {
   if (length(values) == 0) {
     return(NULL)
   }
-  if (!is.numeric(values)) refuse(name, " must be numbers; got ", class(values)[1])
+  if (!is.numeric(values) && !is.logical(values)) refuse(name, " must be numbers")
   list(as.double(values))
+}
+
+# Values that have names go by them.
+numbers_by_name <- function(values, wanted, name) {
+  if (!is.null(names(values)) && length(wanted) > 0) {
+    stray <- c(setdiff(names(values), wanted), setdiff(wanted, names(values)))
+    if (length(stray) > 0) refuse("the names of ", name, " do not match, at ", sQuote(stray[1], FALSE))
+    values <- values[match(wanted, names(values))]
+  }
+  numbers(values, name)
 }
 
 flag <- function(value, name = deparse(substitute(value))) {

@@ -73,6 +73,9 @@ shapValues <- function(object, newdata, nThread = 0) {
 #' @export
 permutationTest <- function(object, data, y = object[["sampler"]]$yTrain, nPermutations = 99,
                             nThread = 0) {
+  if (is.null(object[["sampler"]]) && !describe(object)$plain_bags) {
+    refuse("this forest has groups, weights or a sampler that a file does not keep; use saveRDS()")
+  }
   request <- fit_request(model_table(object, data), as_response(y), object[["sampler"]]$samples)
   permutations <- as.integer(min(count(nPermutations), .Machine$integer.max))
   test <- core(.Call(

@@ -37,15 +37,51 @@ formula_predictors <- function(formula, data) {
       "since trees find interactions themselves"
     )
   }
-  dropped <- names(terms)[signed$dropped[used]]
-  listed <- as.list(setdiff(names(terms), dropped))
-  listed[listed == "."] <- list(setdiff(names(data), all.vars(formula[[2]])))
-  strays <- setdiff(dropped, c(names(data), unlist(listed)))
+  dropped <- signed$dropped[used]
+  strays <- setdiff(names(terms)[dropped], c(names(data), names(terms)[!dropped]))
   if (length(strays) > 0) refuse("the formula drops ", strays[1], ", which is not a column of data")
-  chosen <- setdiff(unlist(listed), dropped)
+  listed <- as.list(names(terms))
+  listed[listed == "."] <- list(setdiff(names(data), all.vars(formula[[2]])))
+  # A predictor's last mention decides.
+  mentions <- unlist(listed)
+  is_last <- !duplicated(mentions, fromLast = TRUE)
+  chosen <- intersect(mentions, mentions[is_last & !rep(dropped, lengths(listed))])
+  if (term_name(formula[[2]]) %in% chosen) {
+    warning("the response is also among the predictors, and is dropped there", call. = FALSE)
+    chosen <- setdiff(chosen, term_name(formula[[2]]))
+  }
   computed <- terms[intersect(chosen, names(terms)[!vapply(terms, is.name, NA)])]
-  environment <- if (length(computed) > 0) environment(formula)
-  list(names = chosen, computed = computed, environment = environment)
+  computed <- lapply(computed, fix_term, data, environment(formula))
+  inputs <- intersect(unlist(lapply(computed, all.vars)), names(data))
+  list(
+    names = chosen, computed = computed, inputs = inputs,
+    environment = needed_environment(computed, inputs, environment(formula))
+  )
+}
+
+# A row must get the same value in any batch. scale() and the like can be told what they learned.
+fix_term <- function(term, data, environment) {
+  values <- eval(term, data, environment)
+  fixed <- stats::makepredictcall(values, term)
+  plain <- function(column) if (is.factor(column)) as.character(column) else as.vector(column)
+  for (rows in split(seq_len(nrow(data)), seq_len(nrow(data)) > nrow(data) / 3)) {
+    part <- lapply(.subset(data, intersect(all.vars(term), names(data))), `[`, rows)
+    if (!isTRUE(all.equal(plain(eval(fixed, part, environment)), plain(values[rows])))) {
+      refuse(
+        "the term ", deparse1(term), " depends on more than each row's own columns, so new rows ",
+        "would get other values; compute it as a column of data"
+      )
+    }
+  }
+  fixed
+}
+
+# Only what the terms use, so that a saved forest does not carry its caller's variables.
+needed_environment <- function(computed, inputs, environment) {
+  used <- as.character(setdiff(unlist(lapply(computed, all.names)), inputs))
+  top <- topenv(environment)
+  is_local <- function(name) !identical(get0(name, environment), get0(name, top))
+  list2env(mget(Filter(is_local, used), environment, inherits = TRUE), parent = top)
 }
 
 evaluate_terms <- function(predictors, data) {
@@ -55,7 +91,8 @@ evaluate_terms <- function(predictors, data) {
     }
     data <- as.data.frame(as.matrix(data))
   }
-  absent <- setdiff(predictors$names, c(names(data), names(predictors$computed)))
+  needed <- c(setdiff(predictors$names, names(predictors$computed)), predictors$inputs)
+  absent <- setdiff(needed, names(data))
   if (length(absent) > 0) refuse("the data has no column named ", sQuote(absent[1], FALSE))
   columns <- .subset(data, names(data) %in% predictors$names)
   columns[names(predictors$computed)] <- lapply(

@@ -15,6 +15,8 @@ presample <- function(y, samplingWeight = numeric(0), nSamp = 0, nRep = 500, wit
                       groups = NULL, sampler = NULL, ...) {
   refuse_unknown(...)
   y <- as_response(y)
+  nSamp <- size(nSamp)
+  nHoldout <- size(nHoldout)
   if (count(nTree) != 0) warning("presample ignores nTree; use nRep", call. = FALSE)
   if (count(nFold) != 1) warning("presample ignores nFold; it makes no folds", call. = FALSE)
   if (anyNA(y) && !all(is.na(y))) {
@@ -56,7 +58,11 @@ fit_request <- function(table, y, samples, settings = list(), frame = NULL) {
     y = vector_table(y, "y"), weights = vector_table(samples$weights, "samplingWeight"),
     groups = vector_table(samples$groups, "groups"), settings = c(samples$settings, settings),
     sampler = if (!is.null(samples$sampler)) {
-      function(tree, rows) as.double(numbers(samples$sampler(tree, rows), "a sampler's rows")[[1]])
+      function(tree, rows) {
+        drawn <- samples$sampler(tree, rows)
+        if (!is.numeric(drawn)) refuse("sampler must return row numbers; got ", class(drawn)[1])
+        as.double(drawn)
+      }
     }
   )
 }

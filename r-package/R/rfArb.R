@@ -58,11 +58,11 @@
 #' forest$validation$confusion
 #' summary(rfArb(mpg ~ ., mtcars, nTree = 100, seed = 1))
 #' @export
-rfArb <- function(x, ...) UseMethod("rfArb")
+rfArb <- function(x, ...) UseMethod("rfArb", if ("formula" %in% ...names()) y ~ . else x)
 
 #' @rdname rfArb
 #' @export
-Rborist <- function(x, ...) UseMethod("rfArb")
+Rborist <- rfArb
 
 #' @rdname rfArb
 #' @export

@@ -2,7 +2,7 @@
 
 # Rborist's automatic choice.
 candidate_settings <- function(predFixed, predProb, columns, classifies) {
-  fixed <- count(predFixed)
+  fixed <- size(predFixed)
   chance <- number(predProb)
   if (fixed != 0 && chance != 0) {
     refuse("predFixed and predProb both choose the candidates; set one")
@@ -21,7 +21,7 @@ candidate_settings <- function(predFixed, predProb, columns, classifies) {
 size_settings <- function(minNode, minLeaf, nLevel, maxLeaf) {
   root_only <- count(nLevel) == 1 || count(maxLeaf) == 1
   list(
-    min_samples_split = whole(if (root_only) 2^31 else max(2, count(minNode, least = 1))),
+    min_samples_split = whole(if (root_only) 2^31 else max(2, size(minNode))),
     min_samples_leaf = whole(minLeaf, least = 1),
     max_depth = if (nLevel > 1) whole(nLevel - 1),
     max_leaf_nodes = if (count(maxLeaf) > 1) whole(maxLeaf)
@@ -37,13 +37,7 @@ class_settings <- function(classWeight, y) {
     word(classWeight, choices = "balance")
     return(list(class_loss = "balanced"))
   }
-  if (!is.null(names(classWeight))) {
-    if (!setequal(names(classWeight), levels(y))) {
-      refuse("the names of classWeight must be y's levels")
-    }
-    classWeight <- classWeight[match(levels(y), names(classWeight))]
-  }
-  list(class_loss = numbers(classWeight))
+  list(class_loss = numbers_by_name(classWeight, levels(y), "classWeight"))
 }
 
 tell_if_set <- function(value, default, name = deparse(substitute(value))) {
@@ -51,10 +45,15 @@ tell_if_set <- function(value, default, name = deparse(substitute(value))) {
 }
 
 # `given` holds rfTrain's arguments by name. Those that are NULL take the core's default.
-tree_settings <- function(given, columns, y) {
+tree_settings <- function(given, signature, y) {
+  columns <- length(signature$predForm)
+  by_column <- function(name) numbers_by_name(given[[name]], signature$colNames, name)
   tell_if_set(given$autoCompress, 0.25, "autoCompress")
   tell_if_set(given$treeBlock, 1, "treeBlock")
   word(given$ctgCensus, "ctgCensus", census_kinds)
+  if (!is.null(given$minRatio) && !identical(given$minInfo, 0.01)) {
+    refuse("minRatio is an older name of minInfo; set one")
+  }
   gain_ratio <- if (is.null(given$minRatio)) given$minInfo else given$minRatio
   settings <- c(
     candidate_settings(given$predFixed, given$predProb, columns, is.factor(y)),
@@ -62,9 +61,9 @@ tree_settings <- function(given, columns, y) {
     class_settings(given$classWeight, y),
     list(
       min_gain_ratio = number(gain_ratio, "minInfo"),
-      feature_weights = numbers(given$predWeight, "predWeight"),
-      monotonic_cst = numbers(given$regMono, "regMono"),
-      split_quantile = numbers(given$splitQuant, "splitQuant"),
+      feature_weights = by_column("predWeight"),
+      monotonic_cst = by_column("regMono"),
+      split_quantile = by_column("splitQuant"),
       keep_leaves = !flag(given$thinLeaves, "thinLeaves"),
       device = word(given$device, "device"),
       max_bins = unless_zero(whole(if (is.null(given$maxBins)) 0 else given$maxBins, "maxBins")),

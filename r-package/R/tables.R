@@ -42,10 +42,11 @@ is_label <- function(values) is.factor(values) || is.character(values)
 
 is_sparse <- function(x) isS4(x) && methods::is(x, "sparseMatrix")
 
-# A matrix that names only some of its columns is matched by position.
+# A matrix whose names do not tell its columns apart is matched by position.
 column_names <- function(x) {
   given <- if (is.data.frame(x)) names(x) else colnames(x)
-  if (length(given) > 0 && all(nzchar(given)) && !anyNA(given)) enc2utf8(given)
+  is_usable <- all(nzchar(given)) && !anyNA(given) && (is.data.frame(x) || !anyDuplicated(given))
+  if (length(given) > 0 && is_usable) enc2utf8(given)
 }
 
 check_predictors <- function(x, name) {
@@ -83,6 +84,7 @@ model_table <- function(object, newdata) {
 
 # Text and logical responses are classes.
 as_response <- function(y, name = "y") {
+  if (is.null(y)) refuse(name, " must be given; a forest from a file does not keep it")
   if (is.data.frame(y) && ncol(y) == 1) y <- y[[1]]
   if (NCOL(y) != 1 || !(is.numeric(y) || is.logical(y) || is_label(y))) {
     refuse(name, " must be a numeric vector or a factor; got ", class(y)[1])

@@ -30,7 +30,7 @@ rfTrain <- function(preFormat, sampler, y, autoCompress = 0.25, ctgCensus = "vot
 train <- function(x, sampler, y, given, scores) {
   if (!inherits(x, "wealdDeframe")) check_predictors(x, "x")
   signature <- data_signature(x)
-  settings <- tree_settings(given, length(signature$predForm), y)
+  settings <- tree_settings(given, signature, y)
   source <- if (inherits(x, "wealdDeframe")) x$rleFrame else list(x = x)
   settings$oob_score <- scores
   request <- fit_request(predictor_table(source$x), y, sampler$samples, settings, source$frame)

@@ -24,6 +24,7 @@ validate <- function(train, preFormat, sampler = NULL, ctgCensus = "votes", impP
   refuse_unknown(...)
   forest_of(train)
   if (is.null(sampler)) sampler <- train[["sampler"]]
+  if (is.null(sampler)) refuse("validate needs the forest's sampler, which a file does not keep")
   check_sampler(train, sampler)
   wanted <- wanted_results(quantVec, quantiles, ctgCensus, indexing, trapUnobserved, nThread)
   if (flag(verbose)) message("Validating")
@@ -70,6 +71,9 @@ score_prediction <- function(predicted, y) {
 
 # True classes that the forest never saw get rows of their own.
 score_classes <- function(predicted, y) {
+  if (length(y) > 0 && !any(levels(as.factor(y)) %in% levels(predicted))) {
+    refuse("yTest has none of the forest's classes, such as ", sQuote(levels(predicted)[1], FALSE))
+  }
   classes <- union(levels(predicted), levels(as.factor(y)))
   truth <- match(as.character(y), classes)
   cells <- truth + length(classes) * (as.integer(predicted) - 1L)

@@ -129,3 +129,23 @@ test_that("a bad argument is an R condition that names it", {
   expect_error(fit(y = classes, quantiles = TRUE), "numeric response")
   expect_error(predict(fit(), mixed, type = "prob"), "unknown argument 'type'")
 })
+
+test_that("Rborist's loose values are taken as it takes them", {
+  expect_identical(
+    fit(nSamp = 99.9, predFixed = sqrt(5), samplingWeight = mixed$alive, impPermute = TRUE)[-c(1, 5)],
+    fit(nSamp = 99, predFixed = 2, samplingWeight = mixed$alive + 0, impPermute = 1)[-c(1, 5)]
+  )
+  twins <- cbind(a = mixed$size, a = mixed$count)
+  expect_identical(predict(fit(twins), twins), predict(fit(unname(twins)), twins))
+})
+
+test_that("named values go by their names", {
+  weights <- c(kind = 0, alive = 0, count = 0, size = 1)
+  expect_equal(importance(fit(predWeight = weights))[["size"]], 1)
+  expect_error(fit(predWeight = weights[-1]), "names of predWeight do not match, at 'kind'")
+})
+
+test_that("a permutation test does not forget groups", {
+  path <- saveForest(fit(groups = rep(1:20, 10)), tempfile())
+  expect_error(permutationTest(loadForest(path), mixed, response), "groups")
+})

@@ -114,3 +114,27 @@ test_that("data that cannot be read says why", {
   expect_error(fit(y = cbind(response, response)), "y must be")
   expect_error(predict(fit(), transform(mixed, size = "big")), "'size' is numeric.*'big'")
 })
+
+test_that("a computed term gives a row the same value in any batch, or is refused", {
+  grow <- function(shift, bulk = numeric(1e6)) {
+    force(bulk)
+    mtcars |> rfArb(formula = mpg ~ scale(wt) + log(hp + shift), nTree = 60, seed = 1)
+  }
+  forest <- grow(2)
+  expect_identical(predict(forest, mtcars[1:3, ])$yPred, predict(forest, mtcars)$yPred[1:3])
+  expect_lt(length(serialize(forest, NULL)), 1e6)
+  expect_error(predict(forest, mtcars["wt"]), "no column named 'hp'")
+  expect_error(rfArb(mpg ~ rank(wt), mtcars), "rank\\(wt\\) depends on more")
+})
+
+test_that("the response is no predictor, and a predictor's last mention decides", {
+  expect_warning(forest <- rfArb(mpg ~ mpg + wt - hp + hp, mtcars, nTree = 60), "response is also")
+  expect_named(importance(forest), c("wt", "hp"))
+})
+
+test_that("levels match their other spellings, and codes are refused", {
+  x <- data.frame(size = c(1e5, 2e5, 2e5), alive = c(TRUE, TRUE, FALSE))
+  expect_equal(predict(whole_tree(as.data.frame(lapply(x, factor)), 1:3), x)$yPred, 1:3)
+  expect_error(predict(fit(), data.matrix(mixed)), "'kind' holds numbers")
+  expect_error(predict(fit(y = classes), mixed, yTest = as.integer(classes)), "none of the")
+})
