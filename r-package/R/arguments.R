@@ -48,7 +48,7 @@ numbers <- function(values, name = deparse(substitute(values))) {
 numbers_by_name <- function(values, wanted, name) {
   if (!is.null(names(values)) && length(wanted) > 0) {
     stray <- c(setdiff(names(values), wanted), setdiff(wanted, names(values)))
-    if (length(stray) > 0) refuse("the names of ", name, " do not match, at ", sQuote(stray[1], FALSE))
+    if (length(stray) > 0) refuse("the names of ", name, " do not match, at '", stray[1], "'")
     values <- values[match(wanted, names(values))]
   }
   numbers(values, name)
