@@ -3,6 +3,7 @@
 #include <array>
 #include <utility>
 
+#include "support/buffer.h"
 #include "support/error.h"
 
 namespace weald::python {
@@ -41,7 +42,7 @@ void HostTable::add(const HostArray& array, std::optional<Labels> labels, bool i
   ColumnView column = first_column(array);
   if (labels) column.labels = std::make_shared<const Labels>(std::move(*labels));
   column.is_text = is_text && column.labels;
-  if (columns > 1) table.columns.reserve(table.columns.size() + columns);
+  if (columns > 1) reserve_large(table.columns, table.columns.size() + columns);
   for (size_t i = 0; i < columns; ++i) {
     if (i > 0) column.data += array.stride(1) * static_cast<ptrdiff_t>(array.itemsize());
     table.columns.push_back(column);

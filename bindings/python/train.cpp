@@ -32,15 +32,16 @@ void bind_frame(nb::module_& module) {
 }
 
 void bind_training(nb::module_& module) {
+  // A request takes over the columns of x, which is of no further use.
   nb::class_<ForestRequest>(module, "Request")
       .def(
           "__init__",
-          [](ForestRequest* self, const HostTable& x, const HostTable& y,
-             const HostTable& sample_weights, const HostTable& groups,
-             const std::shared_ptr<Frame>& presorted, const std::shared_ptr<Model>& earlier,
-             const std::string& kind, const Labels& class_types, const Settings& settings) {
+          [](ForestRequest* self, HostTable& x, const HostTable& y, const HostTable& sample_weights,
+             const HostTable& groups, const std::shared_ptr<Frame>& presorted,
+             const std::shared_ptr<Model>& earlier, const std::string& kind,
+             const Labels& class_types, const Settings& settings) {
             new (self) ForestRequest{.kind = kind,
-                                     .x = x.table,
+                                     .x = std::move(x.table),
                                      .presorted = presorted,
                                      .y = y.table,
                                      .sample_weights = sample_weights.table,

@@ -114,7 +114,6 @@ std::shared_ptr<const Frame> presort(const Table& x, const Setting& categorical,
 
 Training::Training(const ForestRequest& request, Job& job)
     : request_(request),
-      table_(request.x),
       reader_(request.settings),
       target_(read_target(reader_, request)),
       seed_(reader_.take("random_state").whole(0, 0, INT64_MAX)),
@@ -148,8 +147,9 @@ Training::Training(const ForestRequest& request, Job& job)
 }
 
 const Table& Training::table() {
-  if (table_.rows == 0) table_ = request_.presorted->decode();
-  return table_;
+  if (request_.x.rows > 0) return request_.x;
+  if (decoded_.rows == 0) decoded_ = request_.presorted->decode();
+  return decoded_;
 }
 
 Model Training::fit(Job& job) {

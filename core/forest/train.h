@@ -50,7 +50,7 @@ class Training {
 
  private:
   const ForestRequest& request_;
-  Table table_;
+  Table decoded_;
   SettingsReader reader_;
   Target target_;
   uint64_t seed_;

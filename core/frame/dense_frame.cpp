@@ -92,6 +92,7 @@ void Frame::store_ranks(size_t feature, const uint32_t* ranks, Arena& arena) {
   };
   keep(buckets_.data() + (feature * rows_), column.shift);
   column.buckets = column.ranks;
+  column.offset = feature * rows_;
   if (column.top_rank() > UINT16_MAX) {
     keep(arena.take<uint32_t>(rows_), 0);
   } else if (column.shift > 0) {
@@ -115,6 +116,7 @@ double Frame::uncommon_share() const {
 }
 
 void Frame::lay_out_by_row(Job& job) {
+  if (is_short() && top_rank_ <= UINT8_MAX) return;  // the buckets serve
   size_t row_bytes = 0;
   size_t widest = 1;
   for (const FrameColumn& column : columns_) {
@@ -127,7 +129,6 @@ void Frame::lay_out_by_row(Job& job) {
     column.offset = offset;
     offset += is_short() ? widest * rows_ : column.width;
   }
-  if (is_short() && widest == 1) return;  // the buckets serve
 
   uint8_t* const table = by_row_.reserve(is_short() ? offset : rows_ * row_bytes);
   const size_t tile = is_short() ? rows_ : 4 * kCacheLine;

@@ -53,9 +53,10 @@ Frame::Frame(const Table& table, Schema schema, const Binning& binning, Job& job
     : rows_(table.rows),
       most_bins_(binning.most_bins),
       schema_(std::move(schema)),
-      columns_(table.width()),
       sparse_(table.sparse) {
   schema_.check(table);
+  reserve_large(columns_, table.width());
+  columns_.resize(table.width());
   for (const auto& [feature, levels] : schema_.categories) columns_[feature].categorical = true;
   if (is_sparse()) {
     rank_sparse(binning, job);
@@ -68,12 +69,12 @@ Frame::Frame(const Table& table, Schema schema, const Binning& binning, Job& job
     }
     rank_dense<float>(table, floats, binning, job);
     rank_dense<double>(table, doubles, binning, job);
-    lay_out_by_row(job);
   }
   for (const FrameColumn& column : columns_) {
     top_rank_ = std::max(top_rank_, column.top_rank());
     any_missing_ |= column.any_missing();
   }
+  if (!is_sparse()) lay_out_by_row(job);
 }
 
 void Frame::rank_sparse(const Binning& binning, Job& job) {

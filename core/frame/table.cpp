@@ -37,12 +37,6 @@ Table Table::select(const std::vector<size_t>& positions) const {
   return chosen;
 }
 
-bool ColumnView::fits_float() const {
-  using enum ValueType;
-  return !labels &&
-         (type == kFloat32 || type == kInt8 || type == kInt16 || type == kUint8 || type == kUint16);
-}
-
 std::string describe_column(const std::vector<std::string>& names, size_t column) {
   return names.empty() ? "column " + std::to_string(column) : "column '" + names[column] + "'";
 }

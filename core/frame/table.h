@@ -43,7 +43,11 @@ struct ColumnView {
   bool is_text = false;  // the labels come from plain text, and not from a categorical type
 
   // Whether float holds every value exactly.
-  bool fits_float() const;
+  bool fits_float() const {
+    using enum ValueType;
+    return !labels && (type == kFloat32 || type == kInt8 || type == kInt16 || type == kUint8 ||
+                       type == kUint16);
+  }
 };
 
 struct Table {

@@ -89,6 +89,27 @@ std::vector<uint32_t> read_groups(const Table& table, size_t rows) {
   return groups;
 }
 
+// Groups are equally likely, except that one of no weight is never drawn.
+std::vector<double> group_chances(const BagPlan& plan, const std::vector<double>& weights) {
+  std::vector<double> chances(plan.units());
+  for (size_t row = 0; row < weights.size(); ++row) {
+    if (weights[row] > 0) chances[plan.groups[row]] = 1;
+  }
+  return chances;
+}
+
+// Class weights that multiply the loss even with a bootstrap: one for each row, or none. A row that
+// gets zero loses its weight, and so is never drawn.
+std::vector<double> read_class_losses(const SettingsReader::Entry& entry, const Target& target,
+                                      std::vector<double>& weights) {
+  if (entry.empty()) return {};
+  std::vector<double> losses(weights.size());
+  for (size_t row = 0; row < weights.size(); ++row) losses[row] = weights[row] > 0 ? 1 : 0;
+  apply_class_weight(entry, target, losses);
+  for (size_t row = 0; row < weights.size(); ++row) weights[row] *= losses[row] > 0 ? 1 : 0;
+  return losses;
+}
+
 // Gives weight zero to the rows that have no response, and to `holdout` others chosen at random.
 // Returns how many those are.
 size_t exclude_rows(const SettingsReader::Entry& holdout, const Target& target, uint64_t seed,
@@ -173,15 +194,7 @@ Sampling::Sampling(SettingsReader& reader, const Target& target, const Table& sa
   const size_t excluded = exclude_rows(reader.take("holdout"), target, seed, weights);
   std::vector<double> class_losses;
   if (target.outputs.classifies()) {
-    // This one multiplies the loss even with a bootstrap.
-    if (const SettingsReader::Entry in_loss = reader.take("class_loss"); !in_loss.empty()) {
-      class_losses.resize(weights.size());
-      for (size_t row = 0; row < weights.size(); ++row)
-        class_losses[row] = weights[row] > 0 ? 1 : 0;
-      apply_class_weight(in_loss, target, class_losses);
-      for (size_t row = 0; row < weights.size(); ++row)
-        weights[row] *= class_losses[row] > 0 ? 1 : 0;
-    }
+    class_losses = read_class_losses(reader.take("class_loss"), target, weights);
     const SettingsReader::Entry class_weight = reader.take("class_weight");
     balances_bags = bagged && class_weight.is("balanced_subsample");
     if (!class_weight.empty() && !balances_bags) apply_class_weight(class_weight, target, weights);
@@ -197,16 +210,9 @@ Sampling::Sampling(SettingsReader& reader, const Target& target, const Table& sa
   plan = own_plan;
   own_plan->rows = target.rows;
   if (draws) {
-    std::vector<double> chances;
-    if (grouped) {
-      own_plan->groups = read_groups(groups, target.rows);
-      chances.resize(own_plan->units());
-      for (size_t row = 0; row < target.rows; ++row) {
-        if (weights[row] > 0) chances[own_plan->groups[row]] = 1;
-      }
-    } else {
-      chances = std::exchange(weights, {});
-    }
+    if (grouped) own_plan->groups = read_groups(groups, target.rows);
+    std::vector<double> chances =
+        grouped ? group_chances(*own_plan, weights) : std::exchange(weights, {});
     own_plan->replace = replace ? 1 : 0;
     own_plan->draws =
         count_draws(max_samples, chances, chances.size() - (grouped ? 0 : excluded), replace);

@@ -6,6 +6,7 @@
 
 #include "split/edge.h"
 #include "split/level_table.h"
+#include "support/job.h"
 
 WEALD_KERNELS_BEGIN
 
@@ -29,9 +30,10 @@ struct BestStep {
 class TableScan {
  public:
   template <template <bool> class Criterion, bool kOne>
-  BestStep best(const NodeCells& cells, const LevelTable& table, const TableCuts& cuts) {
+  BestStep best(const NodeCells& cells, const LevelTable& table, const TableCuts& cuts,
+                const Job& job) {
     if constexpr (ScoresRows<Criterion>) {
-      return sweep_rows<Criterion<kOne>>(cells, table, cuts);
+      return sweep_rows<Criterion<kOne>>(cells, table, cuts, job);
     } else {
       return score_sums<Criterion<kOne>, kOne>(cells, table, cuts);
     }
@@ -87,7 +89,8 @@ class TableScan {
   // The rows of the implicit level are not listed, so the cuts before it are swept from the left,
   // and those after it from the right.
   template <class Criterion>
-  BestStep sweep_rows(const NodeCells& cells, const LevelTable& table, const TableCuts& cuts) {
+  BestStep sweep_rows(const NodeCells& cells, const LevelTable& table, const TableCuts& cuts,
+                      const Job& job) {
     BestStep best;
     const size_t levels = cuts.order.size();
     for (const bool from_left : {true, false}) {
@@ -100,6 +103,7 @@ class TableScan {
         const size_t level = cuts.order[from_left ? step - 1 : step];
         if (level == table.implicit()) break;
         table.for_each_item(level, [&](size_t item) {
+          job.throw_if_cancelled();
           sweep.add(item);
           ++rows;
         });

@@ -79,7 +79,7 @@ class TableSearch {
                            .last = last,
                            .subsets = false,
                            .direction = context.cells.direction(candidate.feature)};
-      const BestStep found = scan_.best<Criterion, kOne>(context.cells, table_, cuts);
+      const BestStep found = scan_.best<Criterion, kOne>(context.cells, table_, cuts, context.job);
       if (found.gain == kNoGain) return;
       const Candidate own{candidate.feature, candidate.order + (missing_left ? 1 : 0)};
       const uint32_t key = keys_of(ranks[cuts.order[found.step - 1]], moved_rank(column, own),
@@ -114,7 +114,7 @@ class TableSearch {
     } else {
       cuts.order = level_order_.by_mean(candidate.feature, table_, cells);
     }
-    const BestStep found = scan_.best<Criterion, kOne>(cells, table_, cuts);
+    const BestStep found = scan_.best<Criterion, kOne>(cells, table_, cuts, context.job);
     if (found.gain == kNoGain || !context.best.offer(found.gain, candidate, 0)) return;
 
     levels_.resize(cuts.order.size());

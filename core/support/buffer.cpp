@@ -19,12 +19,17 @@ void BlockDeleter::operator()(void* block) const {
   ::operator delete(block, std::align_val_t{alignment_for(bytes)});
 }
 
+void prefer_huge_pages([[maybe_unused]] void* block, [[maybe_unused]] size_t bytes) {
+#ifdef __linux__
+  if (std::align(kHugePage, kHugePage, block, bytes) != nullptr)
+    madvise(block, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+#endif
+}
+
 Block allocate_block(size_t bytes) {
   bytes += kCacheLine;
   void* block = ::operator new(bytes, std::align_val_t{alignment_for(bytes)});
-#ifdef __linux__
-  if (bytes >= kHugePage) madvise(block, bytes, MADV_HUGEPAGE);
-#endif
+  prefer_huge_pages(block, bytes);
   return Block(block, BlockDeleter{bytes});
 }
 

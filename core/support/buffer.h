@@ -22,6 +22,16 @@ using Block = std::unique_ptr<void, BlockDeleter>;
 // At least `bytes` + kCacheLine long, so that a vector load may run past the last element.
 Block allocate_block(size_t bytes);
 
+// Does nothing for a small block.
+void prefer_huge_pages(void* block, size_t bytes);
+
+// For a vector with an entry for each column, which in wide data costs mostly page faults.
+template <class T>
+void reserve_large(std::vector<T>& items, size_t size) {
+  items.reserve(size);
+  prefer_huge_pages(items.data(), size * sizeof(T));
+}
+
 template <class T>
 class Buffer {
  public:
