@@ -82,6 +82,9 @@ auto run(Threads threads, size_t steps, const Work& work, nb::handle on_progress
 void bind_table(nb::module_& module);
 void bind_frame(nb::module_& module);
 void bind_training(nb::module_& module);
+void bind_abc(nb::module_ module);
+void bind_boosting(nb::module_ module);
+void bind_spark(nb::module_ module);
 void bind_description(nb::class_<Model>& model);
 void bind_prediction(nb::class_<Model>& model);
 void bind_uncertainty(nb::class_<Model>& model);

@@ -30,6 +30,9 @@ NB_MODULE(_core, module) {
   bind_explanation(model);
   bind_storage(module, model);
   bind_training(module);
+  bind_abc(module.def_submodule("abc"));
+  bind_boosting(module.def_submodule("boost"));
+  bind_spark(module.def_submodule("spark"));
   module.def("number_text", number_text);
   module.def("count_candidates", count_candidates, "max_features"_a.none(), "columns"_a);
   module.def("available_cpus", available_cpus);

@@ -74,5 +74,7 @@ using Entries = std::vector<R_CallMethodDef>;
 Entries training_entries();
 Entries model_entries();
 Entries prediction_entries();
+Entries abc_entries();
+Entries boosting_entries();
 
 }  // namespace weald::r

@@ -12,10 +12,17 @@ constexpr size_t kCellsPerThread = 1 << 13;  // of rows x candidates, in one tre
 
 constexpr size_t kWideColumns = 256;
 
+std::unique_ptr<Proposer> choose_proposer(const Recipe& recipe, const RunColumns* runs, Job& job) {
+  if (recipe.remote != nullptr) return recipe.remote->create_proposer();
+  if (runs == nullptr) return nullptr;
+  return Proposer::create_restaged({recipe.frame, recipe.target, recipe.options.split}, *runs, job);
+}
+
 struct Workspace {
   Workspace(const Recipe& recipe, const RunColumns* runs, Job& whole, size_t threads)
       : job(whole, threads),
-        grower({recipe.frame, recipe.target, recipe.options.split}, recipe.options, runs, job) {}
+        grower({recipe.frame, recipe.target, recipe.options.split}, recipe.options,
+               choose_proposer(recipe, runs, job), job) {}
 
   Job job;
   TreeGrower grower;
@@ -46,16 +53,18 @@ void grow_trees(const Recipe& recipe, size_t first, size_t end, Job& job,
                 const TreeConsumer& consume) {
   const Sampling& sampling = recipe.sampling;
   const std::shared_ptr<const RunColumns> runs =
-      restages(recipe) ? recipe.frame.runs(job) : nullptr;
+      recipe.remote == nullptr && restages(recipe) ? recipe.frame.runs(job) : nullptr;
   const Bagger bagger(*sampling.plan);
-  std::vector<std::unique_ptr<Workspace>> workspaces(job.workers(end - first));
+  const size_t most_at_once = recipe.remote != nullptr ? recipe.remote->most_trees() : SIZE_MAX;
+  Job growers(job, job.workers(std::min(end - first, most_at_once)));
+  std::vector<std::unique_ptr<Workspace>> workspaces(growers.workers(end - first));
   // Threads that get no tree of their own help with one.
   const size_t useful =
       workspaces.size() *
       (1 + (recipe.frame.rows() * recipe.options.split.draw.most / kCellsPerThread));
   const size_t threads_each =
       std::min<size_t>(job.workers(useful) / workspaces.size(), 1 + (recipe.frame.rows() / 256));
-  job.parallel_for(end - first, [&](size_t task, size_t worker) {
+  growers.parallel_for(end - first, [&](size_t task, size_t worker) {
     if (!workspaces[worker])
       workspaces[worker] = std::make_unique<Workspace>(recipe, runs.get(), job, threads_each);
     Workspace& own = *workspaces[worker];

@@ -9,6 +9,15 @@
 
 namespace weald {
 
+// A search that runs outside this process's memory, such as on a GPU.
+class RemoteSearch {
+ public:
+  virtual ~RemoteSearch() = default;
+  // How many trees it can search at once.
+  virtual size_t most_trees() const = 0;
+  virtual std::unique_ptr<Proposer> create_proposer() const = 0;
+};
+
 // All that decides the trees.
 struct Recipe {
   const Frame& frame;
@@ -16,6 +25,7 @@ struct Recipe {
   const TreeOptions& options;
   const Sampling& sampling;
   uint64_t seed;
+  const RemoteSearch* remote = nullptr;  // replaces the CPU's searches
 };
 
 // Valid only during the call to the consumer.

@@ -53,7 +53,7 @@ std::vector<uint32_t> order_by_class(const Target& target) {
 }  // namespace
 
 TreeGrower::TreeGrower(const SplitInputs& inputs, const TreeOptions& options,
-                       const RunColumns* runs, Job& job)
+                       std::unique_ptr<Proposer> proposer, Job& job)
     : frame_(inputs.frame),
       options_(options),
       job_(job),
@@ -65,11 +65,9 @@ TreeGrower::TreeGrower(const SplitInputs& inputs, const TreeOptions& options,
              .originals = nullptr},
       row_order_(order_by_class(inputs.target)),
       rows_(frame_.rows() + kRowPadding),
-      counts_(frame_.rows() + kRowPadding) {
-  if (runs != nullptr) {
-    proposer_ = Proposer::create_restaged(inputs, *runs, job);
-    return;
-  }
+      counts_(frame_.rows() + kRowPadding),
+      proposer_(std::move(proposer)) {
+  if (proposer_) return;
   for (size_t i = 0; i < job.workers(frame_.rows()); ++i)
     workers_.emplace_back(inputs, options, job);
   proposer_ = std::make_unique<BucketedProposer>(workers_, options.split.draw.most, job);

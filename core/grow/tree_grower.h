@@ -14,9 +14,9 @@ namespace weald {
 
 class TreeGrower {
  public:
-  // The search is restaged unless `runs` is null. One tree may use all of the job's threads.
-  TreeGrower(const SplitInputs& inputs, const TreeOptions& options, const RunColumns* runs,
-             Job& job);
+  // The search is bucketed if `proposer` is null. One tree may use all of the job's threads.
+  TreeGrower(const SplitInputs& inputs, const TreeOptions& options,
+             std::unique_ptr<Proposer> proposer, Job& job);
 
   // `counts` has an entry for each row of the frame. The results last until the next call.
   const Growth& grow(RandomKey tree, const std::vector<uint32_t>& counts,
@@ -35,7 +35,7 @@ class TreeGrower {
   std::vector<uint32_t> row_order_;  // all rows, by class
   Buffer<uint32_t> rows_;
   Buffer<uint32_t> counts_;
-  std::deque<DepthFirstGrower> workers_;  // none if the search is restaged
+  std::deque<DepthFirstGrower> workers_;  // none unless the search is bucketed
   std::unique_ptr<Proposer> proposer_;
   Growth growth_;
 };

@@ -2,6 +2,9 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
+from weald._core import abc as abc
+from weald._core import boost as boost
+from weald._core import spark as spark
 from weald._types import Array, Floats, Setting
 
 _Path: TypeAlias = str | os.PathLike[str]
