@@ -24,6 +24,11 @@ class Frame {
   // `schema` says which columns are categorical. Levels that it lacks are added to it.
   Frame(const Table& table, Schema schema, const Binning& binning, Job& job);
 
+  // The outline of numeric predictors that are ranked elsewhere. It cannot be searched here.
+  Frame(size_t rows, Schema schema)
+      : rows_(rows), most_bins_(0), schema_(std::move(schema)), columns_(schema_.columns) {}
+
+  bool is_outline() const { return arenas_.empty(); }
   size_t rows() const { return rows_; }
   size_t columns() const { return columns_.size(); }
   const Schema& schema() const { return schema_; }

@@ -57,6 +57,7 @@ struct Table {
   std::shared_ptr<const SparseRows> sparse = {};  // in place of `columns`
   std::shared_ptr<const void> storage = {};       // what the columns view, unless the host owns it
 
+  bool on_gpu = false;   // the columns are one matrix there, which only core/device/ can read
   size_t first_row = 0;  // what the host calls it, for messages
 
   size_t width() const { return sparse ? sparse->columns : columns.size(); }

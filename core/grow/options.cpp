@@ -134,6 +134,13 @@ size_t count_candidates(const Setting& max_features, size_t columns) {
                           feature_limit({.name = "max_features", .value = max_features}, columns));
 }
 
+double TreeOptions::threshold(size_t feature, double lower, double upper) const {
+  const double quantile = split_quantiles[split_quantiles.size() > 1 ? feature : 0];
+  const double point = (lower * (1 - quantile)) + (upper * quantile);
+  if (point >= upper) return std::nextafter(upper, lower);
+  return point >= lower ? point : lower;
+}
+
 TreeOptions::TreeOptions(SettingsReader& reader, const Schema& schema, const Target& target)
     : max_depth(limit_or_none(reader.take("max_depth"), 1)),
       most_leaves(limit_or_none(reader.take("max_leaf_nodes"), 2)),

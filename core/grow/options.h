@@ -17,10 +17,8 @@ struct TreeOptions {
   // Takes its settings from `reader`, and checks them against the data.
   TreeOptions(SettingsReader& reader, const Schema& schema, const Target& target);
 
-  // Where a threshold lies between the values either side of it.
-  double split_quantile(size_t feature) const {
-    return split_quantiles[split_quantiles.size() > 1 ? feature : 0];
-  }
+  // The threshold between two values: lower <= threshold < upper, whatever the rounding.
+  double threshold(size_t feature, double lower, double upper) const;
 
   SplitOptions split;
   size_t max_depth;

@@ -13,13 +13,6 @@ namespace {
 // A bit set is faster than a list, and is used unless it would be both long and mostly empty.
 constexpr size_t kShortBitSet = 12;
 
-// lower <= threshold < upper, whatever the rounding.
-double threshold_between(double lower, double upper, double quantile) {
-  const double point = (lower * (1 - quantile)) + (upper * quantile);
-  if (point >= upper) return std::nextafter(upper, lower);
-  return point >= lower ? point : lower;
-}
-
 // In a loop of its own and in the order grown, so that the look-ups overlap and lie near each
 // other.
 std::vector<double> find_thresholds(const Recipe& recipe, const PreTree& pre_tree) {
@@ -30,8 +23,8 @@ std::vector<double> find_thresholds(const Recipe& recipe, const PreTree& pre_tre
     if (!std::isnan(rule.drawn)) {
       thresholds[i] = rule.drawn;
     } else if (!column.categorical && rule.right != kNoRank) {
-      thresholds[i] = threshold_between(column.greatest(rule.left), column.least(rule.right),
-                                        recipe.options.split_quantile(rule.feature));
+      thresholds[i] = recipe.options.threshold(rule.feature, column.greatest(rule.left),
+                                               column.least(rule.right));
     }
   }
   return thresholds;

@@ -4,11 +4,10 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <bit>
 
 #include "support/random.h"
-#include "support/vector.h"
+#include "support/scalar.h"
 
 WEALD_KERNELS_BEGIN
 
@@ -22,7 +21,7 @@ class FeatureOrder {
   }
 
   WEALD_INLINE FeatureOrder(RandomKey node, uint32_t positions)
-      : mask_(positions - 1), shift_((std::countr_zero(positions) + 1) / 2) {
+      : mask_(positions - 1), shift_(exponent_above(positions) / 2) {
     const RandomKey key = node.derive(Purpose::kFeatureOrder);
     WEALD_UNROLL
     for (size_t round = 0; round < kRounds; ++round) {
@@ -46,19 +45,22 @@ class FeatureOrder {
   // The position of each number. The shift is at least half the bits, so it undoes itself.
   struct Inverse {
     const FeatureOrder& order;
-    std::array<uint32_t, kRounds> factors;
+    uint32_t factors[kRounds];
 
-    WEALD_INLINE Words place_of(Words x) const {
+    template <class V>
+    WEALD_INLINE V place_of(V x) const {
       WEALD_UNROLL
-      for (size_t round = kRounds; round-- > 0;) {
+      for (size_t undone = 1; undone <= kRounds; ++undone) {
+        const size_t round = kRounds - undone;
         x = (((x ^ (x >> order.shift_)) - order.offsets_[round]) * factors[round]) & order.mask_;
       }
       return x;
     }
   };
   WEALD_INLINE Inverse inverse() const {
-    Inverse result{.order = *this, .factors = factors_};
+    Inverse result{.order = *this, .factors = {}};
     for (size_t round = 0; round < kRounds; ++round) {
+      result.factors[round] = factors_[round];
       // Newton's method: an odd number is its own inverse to 3 bits, and each step doubles them.
       for (int step = 0; step < 4; ++step)
         result.factors[round] *= 2 - (factors_[round] * result.factors[round]);
@@ -69,8 +71,13 @@ class FeatureOrder {
  private:
   uint32_t mask_;
   int shift_;
-  std::array<uint32_t, kRounds> factors_;
-  std::array<uint32_t, kRounds> offsets_;
+  uint32_t factors_[kRounds];
+  uint32_t offsets_[kRounds];
 };
+
+// Whether a predictor wins its independent chance to be a candidate.
+WEALD_INLINE bool wins_chance(RandomKey node, uint32_t feature, double chance) {
+  return node.derive(Purpose::kFeatureChance).unit(feature) < chance;
+}
 
 WEALD_KERNELS_END

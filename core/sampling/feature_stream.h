@@ -9,6 +9,7 @@
 #include "sampling/draw_options.h"
 #include "sampling/feature_order.h"
 #include "support/logarithm.h"
+#include "support/vector.h"
 
 WEALD_KERNELS_BEGIN
 
@@ -41,16 +42,16 @@ class FeatureStream {
 
  private:
   [[gnu::noinline]] void adjust(Batch& batch) {
-    const RandomKey key = node_.derive(Purpose::kFeatureChance);
     if (options_->weights.empty()) {
       for (uint32_t& feature : batch) {
-        if (feature < features_ && key.unit(feature) >= options_->chances[feature])
+        if (feature < features_ && !wins_chance(node_, feature, options_->chances[feature]))
           feature = features_;
       }
       return;
     }
     if (position_ == raced_.size())
-      race(key, std::max<size_t>(2 * options_->most, 2 * raced_.size()));
+      race(node_.derive(Purpose::kFeatureChance),
+           std::max<size_t>(2 * options_->most, 2 * raced_.size()));
     std::copy_n(&raced_[position_], kBatch, batch.begin());
   }
 

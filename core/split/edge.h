@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "sampling/candidates.h"
+#include "split/gain.h"
 #include "split/node_cells.h"
 #include "support/vector.h"
 
@@ -110,21 +111,6 @@ class NodeTotals {
   const double* totals_;
   double last_;
 };
-
-// Negative if a cut leaves either child too light, or with too few rows.
-template <class V>
-WEALD_INLINE V size_margin(const NodeCells& cells, V left_weight, V left_rows) {
-  const V lighter = smaller(left_weight, cells.weight - left_weight);
-  const V fewer = smaller(left_rows, static_cast<double>(cells.size) - left_rows);
-  return smaller(lighter - cells.least_weight, fewer - static_cast<double>(cells.least_rows));
-}
-
-// Negative if the children's values run against `direction` or leave the bounds.
-template <class V>
-WEALD_INLINE V monotone_margin(Bounds bounds, V left, V right, V direction) {
-  return smaller(direction * (right - left),
-                 smaller(smaller(left, right) - bounds.lower, bounds.upper - larger(left, right)));
-}
 
 // The lanes whose cut breaks a limit or a constraint.
 template <bool kOne>

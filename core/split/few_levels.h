@@ -38,17 +38,18 @@ class FewLevelsSearch {
     WEALD_UNROLL
     for (size_t lane = 0; lane < kLanes; ++lane)
       priors[lane] = means.priors(feature(lane), cells, cells.channels - 1);
-    const LevelMeans::Formula formula = means.formula(cells, cells.channels - 1);
+    const SmoothedMean formula = means.formula(cells, cells.channels - 1);
     const auto level_bits =
-        gather<Longs>([&](size_t lane) { return LevelMeans::level_bits(column(lane)); });
+        gather<Longs>([&](size_t lane) { return level_mask(column(lane).top_rank()); });
     Longs keys[kFewLevels];
     for (int64_t level = 0; level < static_cast<int64_t>(count); ++level) {
       const Reals mean =
-          formula(weights[level], sums[level], priors[0].rival != nullptr, [&](auto member) {
-            return gather<Reals>(
-                [&](size_t lane) { return (priors[lane].*member)[std::min(level, tops[lane])]; });
+          formula(weights[level], sums[level], priors[0].rival != nullptr, [&](bool of_rival) {
+            return gather<Reals>([&](size_t lane) {
+              return priors[lane].at(of_rival, std::min(level, tops[lane]));
+            });
           });
-      keys[level] = weights[level] > 0 ? LevelMeans::keys(mean, splat<Longs>(level), level_bits)
+      keys[level] = weights[level] > 0 ? level_keys(mean, splat<Longs>(level), level_bits)
                                        : splat<Longs>(INT64_MAX);
     }
 

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "split/level_keys.h"
 #include "split/level_lanes.h"
 #include "split/level_table.h"
 
@@ -20,22 +21,9 @@ class LevelMeans {
   struct Priors {
     const double* own;
     const double* rival;  // in a node with two classes of many, the other one; or else null
-  };
 
-  // One channel of one node. Smoothed means are on the root's scale, which is wide enough for both.
-  struct Formula {
-    double origin = 0;
-    double to_root = 1;
-    double extra = 0;
-
-    // `prior` maps a member of Priors to the values for the lanes' levels.
-    template <class Prior>
-    WEALD_INLINE Reals operator()(Reals weight, Reals sum, bool has_rival,
-                                  const Prior& prior) const {
-      if (extra == 0) return sum / weight;
-      Reals mean = prior(&Priors::own);
-      if (has_rival) mean /= mean + prior(&Priors::rival);
-      return ((weight * origin) + (sum * to_root) + (mean * extra)) / (weight + extra);
+    WEALD_INLINE double at(bool of_rival, size_t level) const {
+      return (of_rival ? rival : own)[level];
     }
   };
 
@@ -55,16 +43,13 @@ class LevelMeans {
     known_.clear();
   }
 
-  WEALD_INLINE Formula formula(const NodeCells& cells, size_t channel) const {
+  WEALD_INLINE SmoothedMean formula(const NodeCells& cells, size_t channel) const {
     if (smoothing_ == 0) return {};
     const NodeCells& root = *root_cells_;
-    Formula formula{.extra = scaled(extra_weight_, cells.weight_exponent)};
+    SmoothedMean formula{.extra = scaled(extra_weight_, cells.weight_exponent)};
     if (cells.classes) return formula;
-    formula.to_root = scaled(1, root.response_exponent - cells.response_exponent);
-    if (cells.origins[channel] != root.origins[channel]) {
-      Scale(root.response_exponent)
-          .measure(formula.origin = cells.origins[channel], root.origins[channel]);
-    }
+    formula.convert(cells.origins[channel], cells.response_exponent, root.origins[channel],
+                    root.response_exponent);
     return formula;
   }
 
@@ -77,15 +62,6 @@ class LevelMeans {
     };
     const bool duel = cells.one_channel() && root_cells_->channels > 2;
     return {.own = of(channel), .rival = duel ? of(0) : nullptr};
-  }
-
-  // Integers in the order of the means. Their last bits give way to the level, which breaks ties.
-  WEALD_INLINE static Longs keys(Reals means, Longs levels, Longs level_bits) {
-    const auto bits = as<Longs>(means + 0.0);
-    return ((bits ^ ((bits < 0) & INT64_MAX)) & ~level_bits) | levels;
-  }
-  WEALD_INLINE static int64_t level_bits(const FrameColumn& column) {
-    return (int64_t{1} << std::bit_width(column.top_rank())) - 1;
   }
 
  private:

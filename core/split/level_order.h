@@ -2,6 +2,8 @@
 // channels.
 #pragma once
 
+#include <algorithm>
+#include <numeric>
 #include <span>
 
 #include "split/level_means.h"
@@ -23,12 +25,13 @@ class LevelOrder {
       find_means(feature, table, cells, c, means + ((c - first) * stride));
     }
     if (!cells.one_channel()) {
-      project_on_principal_axis(by_level(table), table.field(kBeforeWeight), cells.channels, stride,
-                                means);
+      project_on_principal_axis(by_level(table).data(), table.size(), table.field(kBeforeWeight),
+                                cells.channels, stride, means,
+                                axis_memory_.reserve(table.size() + cells.channels));
     }
-    const auto level_bits = splat<Longs>(LevelMeans::level_bits(frame_.column(feature)));
+    const auto level_bits = splat<Longs>(level_mask(frame_.column(feature).top_rank()));
     return by_key(table, [&](size_t i, Longs levels) {
-      return LevelMeans::keys(load<Reals>(means + i), levels, level_bits);
+      return level_keys(load<Reals>(means + i), levels, level_bits);
     });
   }
 
@@ -47,7 +50,8 @@ class LevelOrder {
     for (size_t i = 0; i < size; i += kLanes)
       store(keys + i, keys_at(i, widen(load<HalfInts>(table.levels() + i))));
     if (size > kMostCounted) {
-      order_by_key({keys, size}, order);
+      std::iota(order, order + size, 0);
+      std::sort(order, order + size, [=](uint32_t a, uint32_t b) { return keys[a] < keys[b]; });
       return {order, size};
     }
     for (size_t i = 0; i < size; i += 2 * kLanes) {
@@ -74,12 +78,12 @@ class LevelOrder {
 
   WEALD_INLINE void find_means(size_t feature, const LevelTable& table, const NodeCells& cells,
                                size_t channel, double* means) {
-    const LevelMeans::Formula formula = level_means_.formula(cells, channel);
+    const SmoothedMean formula = level_means_.formula(cells, channel);
     const LevelMeans::Priors priors = level_means_.priors(feature, cells, channel);
     for (size_t i = 0; i < table.size(); i += kLanes) {
-      const auto prior = [&](auto member) {
+      const auto prior = [&](bool of_rival) {
         return gather<Reals>(
-            [&](size_t lane) { return (priors.*member)[table.levels()[i + lane]]; });
+            [&](size_t lane) { return priors.at(of_rival, table.levels()[i + lane]); });
       };
       store(means + i, formula(load<Reals>(table.field(kBeforeWeight) + i),
                                load<Reals>(table.field(kBeforeSums + channel) + i),
@@ -90,6 +94,7 @@ class LevelOrder {
   const Frame& frame_;
   LevelMeans& level_means_;
   Buffer<double> means_;  // channels x positions
+  Buffer<double> axis_memory_;
   Buffer<int64_t> keys_;
   Buffer<uint32_t> order_;
 };

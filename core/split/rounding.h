@@ -8,6 +8,7 @@
 
 #include "frame/target.h"
 #include "sampling/node_rows.h"
+#include "split/gain.h"
 #include "split/node_cells.h"
 #include "support/vector.h"
 
@@ -46,7 +47,6 @@ class Rounder {
   }
 
  private:
-  // The heaviest row gets 20 bits or more, and no row gets zero.
   void round_weights(NodeRows node, const double* weights, NodeCells& cells) {
     double* real = real_weights_.reserve(cells.stride);
     double heaviest = 0;
@@ -54,10 +54,9 @@ class Rounder {
       real[i] = node.counts[i] * weights[node.rows[i]];
       heaviest = larger(heaviest, real[i]);
     }
-    const int bits = std::max(20, 46 - static_cast<int>(std::bit_width(node.size)));
-    cells.weight_exponent = bits - exponent_above(heaviest);
+    cells.weight_exponent = weight_exponent_for(node.size, heaviest);
     const Scale scale(cells.weight_exponent);
-    for (size_t i = 0; i < node.size; ++i) real[i] = larger(rounded(scale(real[i])), 1.0);
+    for (size_t i = 0; i < node.size; ++i) real[i] = whole_weight(scale, real[i]);
   }
 
   // The weights of rows i, i + 1, ..., and zero past the node's end.
@@ -98,7 +97,7 @@ class Rounder {
     const int bits = 52 - exponent_above(cells.weight);
     cells.channels = cells.outputs;
     if (from_zero_) return round_from_zero(node, kReal, cells);
-    cells.response_exponent = bits - 1 - exponent_above(range);
+    cells.response_exponent = response_exponent_for(cells.weight, range);
     cells.top = scaled(range, cells.response_exponent) + 1;
     cells.top = smaller(cells.top, power_of_two(bits));
     const Scale scale(cells.response_exponent);
@@ -113,7 +112,7 @@ class Rounder {
         auto y = load<Reals>(responses + (output * stride) + i);
         scale.measure(y, origin);
         y = constant ? Reals{} : keep(y, in);
-        y = kReal ? rounded(weight * y) : weight * rounded(y);
+        y = whole_sum(kReal, weight, y);
         store_pairs(pairs + i, weight, y);
         sum += y;
       }

@@ -17,7 +17,7 @@ struct RankSplit {
   Side missing = Side::kUnseen;
   // The fall in impurity, times the node's share of the tree's weight, over 2^gain_exponent.
   double gain = 0;
-  double drawn = std::numeric_limits<double>::quiet_NaN();  // the threshold of a random cut
+  double drawn = std::numeric_limits<double>::quiet_NaN();  // the threshold, if the search fixed it
 };
 
 // What monotone constraints allow of the values below a node: responses, or shares of the second

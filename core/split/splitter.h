@@ -97,6 +97,9 @@ class Proposer {
   virtual ~Proposer() = default;
 
   virtual TreeScale begin_tree(NodeRows root, double typical_weight) = 0;
+  // How many nodes it is best given in one call.
+  virtual size_t most_nodes() const { return 4096; }
+
   // The nodes are in the order of their stretches.
   virtual void propose(std::span<OpenNode> nodes, std::span<Proposal> proposals) = 0;
   // Called once a node's rows have been put in the order of its children, perhaps from several

@@ -5,21 +5,20 @@
 #include <span>
 
 #include "split/edge.h"
+#include "split/level_keys.h"
 #include "split/level_table.h"
 #include "support/job.h"
 
 WEALD_KERNELS_BEGIN
 
-// Step s sends left the first s levels of `order`, or else the subset of them whose bits are the
-// Gray code of s, so that each step moves one level. Steps `first` to `last` are to be scored.
+// Step s sends left the first s levels of `order`, or else subset_at(s) of them. Steps `first` to
+// `last` are to be scored.
 struct TableCuts {
   std::span<const uint32_t> order;  // positions in the table
   size_t first;
   size_t last;
   bool subsets;
   double direction;  // of the predictor's monotone constraint
-
-  static size_t subset_at(size_t step) { return step ^ (step >> 1); }
 };
 
 struct BestStep {
@@ -79,7 +78,7 @@ class TableScan {
     for (size_t step = 1; cuts.subsets && step <= cuts.last; ++step) {
       const int place = std::countr_zero(step);
       left[step - 1] = sum +=
-          ((TableCuts::subset_at(step) >> place) & 1) != 0 ? own[order[place]] : -own[order[place]];
+          ((subset_at(step) >> place) & 1) != 0 ? own[order[place]] : -own[order[place]];
     }
     for (size_t i = 0, end = cuts.subsets ? 0 : cuts.last; i < end; ++i)
       left[i] = sum += own[order[i]];

@@ -15,10 +15,6 @@
 
 WEALD_KERNELS_BEGIN
 
-// With several channels no order is sure to hold the best subset, so up to this many levels all
-// subsets are tried.
-inline constexpr size_t kMostSubsetLevels = 8;
-
 class TableSearch {
  public:
   TableSearch(const Frame& frame, double smoothing)
@@ -120,8 +116,7 @@ class TableSearch {
     levels_.resize(cuts.order.size());
     for (size_t i = 0; i < levels_.size(); ++i) levels_[i] = table_.levels()[cuts.order[i]];
     uint32_t left = cuts.subsets ? 0 : static_cast<uint32_t>(found.step);
-    for (size_t bits = cuts.subsets ? TableCuts::subset_at(found.step) : 0; bits != 0;
-         bits &= bits - 1) {
+    for (size_t bits = cuts.subsets ? subset_at(found.step) : 0; bits != 0; bits &= bits - 1) {
       std::swap(levels_[left++], levels_[std::countr_zero(bits)]);
     }
     context.best.cut = left;

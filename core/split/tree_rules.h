@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "split/gain_units.h"
 #include "split/node_search.h"
 #include "split/rounding.h"
 
@@ -32,16 +33,11 @@ class TreeRules {
           .rows = root_rows_.data(), .counts = nullptr, .size = root.size, .store = root.store};
     }
     typical_weight_ = typical_weight;
-    root_weight_ = cells.weight;
-    root_weight_exponent_ = cells.weight_exponent;
-    // Gains are scaled as if the responses spanned about 1, so they neither overflow nor vanish.
-    gain_exponent_ =
-        criterion_.response_power * (exponent_above(cells.top) - cells.response_exponent);
-    least_gain_ = scaled(options_.least_decrease, -gain_exponent_) * (1 - 0x1p-40);
-    if (!options_.measures_root) return {.gain_exponent = gain_exponent_};
+    units_ = GainUnits(options_, criterion_.response_power, cells);
+    if (!options_.measures_root) return {.gain_exponent = units_.exponent()};
     criterion_.prepare(root, cells);
-    return {.gain_exponent = gain_exponent_,
-            .impurity = in_tree_units(criterion_.impurity(cells), cells)};
+    return {.gain_exponent = units_.exponent(),
+            .impurity = units_.of(criterion_.impurity(cells), cells)};
   }
 
   // Call for each worker, after the other begin_tree. `runs` is null if the frame is dense.
@@ -54,10 +50,8 @@ class TreeRules {
     if (!rounder.round(node.rows, cells)) return false;
     criterion_.prepare(node.rows, cells);
     cells.least_rows = options_.least_leaf_rows;
-    if (options_.least_leaf_share > 0) {
-      cells.least_weight = scaled(options_.least_leaf_share * root_weight_,
-                                  cells.weight_exponent - root_weight_exponent_);
-    }
+    if (options_.least_leaf_share > 0)
+      cells.least_weight = units_.least_weight(cells.weight_exponent);
     if (!options_.directions.empty()) {
       cells.directions = options_.directions.data();
       cells.bounds = cells.scaled_bounds = node.bounds;
@@ -78,34 +72,20 @@ class TreeRules {
   WEALD_INLINE double judge(const OpenNode& node, const NodeCells& cells,
                             const BestCut& best) const {
     if (best.gain == kNoGain) return -1;
-    const double gain = in_tree_units(criterion_.decrease(cells, best.gain), cells);
-    const bool too_little =
-        options_.least_gain_ratio > 0 && gain <= options_.least_gain_ratio * node.parent_gain;
-    return gain < least_gain_ || too_little ? -1 : gain;
+    return units_.judge(criterion_.decrease(cells, best.gain), cells, node.parent_gain);
   }
 
  private:
-  WEALD_INLINE double in_tree_units(double impurity, const NodeCells& cells) const {
-    const int exponent = root_weight_exponent_ - cells.weight_exponent -
-                         (criterion_.response_power * cells.response_exponent) - gain_exponent_;
-    return scaled(larger(impurity, 0.0) / (root_weight_ * static_cast<double>(cells.outputs)),
-                  exponent);
-  }
-
   const SplitOptions& options_;
   bool smooths_;
   CriterionEntry criterion_{};
+  GainUnits units_;
 
   // These are kept only to smooth categories.
   NodeCells root_cells_;
   std::vector<uint32_t> root_rows_;
   NodeRows root_{};
   double typical_weight_ = 1;
-
-  double root_weight_ = 1;
-  int root_weight_exponent_ = 0;
-  int gain_exponent_ = 0;
-  double least_gain_ = 0;
 };
 
 WEALD_KERNELS_END

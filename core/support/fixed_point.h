@@ -14,24 +14,24 @@ namespace weald {
 inline constexpr double kRounder = 0x1p52;
 
 // An e with |x| < 2^e: the least for normal numbers, -1022 below them, and 1025 for infinity.
-inline int exponent_above(double x) {
-  return static_cast<int>((std::bit_cast<uint64_t>(x) >> 52) & 0x7ff) - 1022;
+WEALD_SHARED inline int exponent_above(double x) {
+  return static_cast<int>((__builtin_bit_cast(uint64_t, x) >> 52) & 0x7ff) - 1022;
 }
 
 // For exponents from -1022 to 1023.
-inline double power_of_two(int exponent) {
-  return std::bit_cast<double>(static_cast<uint64_t>(exponent + 1023) << 52);
+WEALD_SHARED inline double power_of_two(int exponent) {
+  return __builtin_bit_cast(double, static_cast<uint64_t>(exponent + 1023) << 52);
 }
 
 // Multiplication by 2^exponent, in two steps because the factor itself may not be a double.
 struct Scale {
-  explicit Scale(int exponent)
+  WEALD_SHARED explicit Scale(int exponent)
       : first(power_of_two(exponent / 2)), second(power_of_two(exponent - (exponent / 2))) {}
 
-  double operator()(double x) const { return x * first * second; }
+  WEALD_SHARED double operator()(double x) const { return x * first * second; }
   // (x - origin) * 2^exponent, where the plain difference might overflow.
   template <class V>
-  [[gnu::always_inline]] void measure(V& x, double origin) const {
+  WEALD_INLINE void measure(V& x, double origin) const {
     x = ((x * first) - (origin * first)) * second;
   }
 
@@ -40,7 +40,10 @@ struct Scale {
 };
 
 // x * 2^exponent for any exponent.
-inline double scaled(double x, int exponent) { return Scale(std::clamp(exponent, -2040, 2040))(x); }
+WEALD_SHARED inline double scaled(double x, int exponent) {
+  const int most = exponent < 2040 ? exponent : 2040;
+  return Scale(most > -2040 ? most : -2040)(x);
+}
 
 // Sums up to 2^31 terms of magnitude at most `largest`, keeping 94 bits below that.
 class WideSum {

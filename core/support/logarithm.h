@@ -2,9 +2,7 @@
 // differently; this uses only operations that IEEE 754 fixes, alike for scalars and vectors.
 #pragma once
 
-#include <type_traits>
-
-#include "support/vector.h"
+#include "support/scalar.h"
 
 WEALD_KERNELS_BEGIN
 
@@ -12,7 +10,7 @@ WEALD_KERNELS_BEGIN
 // a finite number, so that x * logarithm(x) is 0 there.
 template <class V>
 WEALD_INLINE V logarithm(V x) {
-  using Bits = std::conditional_t<std::is_same_v<V, double>, uint64_t, LongBits>;
+  using Bits = typename UnsignedOf<sizeof(V)>::Type;
   constexpr uint64_t kRootHalf = 0x3fe6a09e667f3bcd;
   constexpr uint64_t kOne = 0x3ff0000000000000;
   constexpr uint64_t kFraction = (uint64_t{1} << 52) - 1;

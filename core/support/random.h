@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <utility>
 
+#include "support/simd.h"
+
 namespace weald {
 
 __extension__ using Int128 = __int128;
@@ -14,7 +16,7 @@ __extension__ using Uint128 = unsigned __int128;
 inline constexpr uint64_t kGoldenGamma = 0x9e3779b97f4a7c15;
 
 // The SplitMix64 finaliser (Steele, Lea and Flood, 2014): a bijection that avalanches every bit.
-constexpr uint64_t mix(uint64_t x) {
+WEALD_SHARED constexpr uint64_t mix(uint64_t x) {
   x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
   x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
   return x ^ (x >> 31);
@@ -40,28 +42,28 @@ class RandomKey {
  public:
   constexpr RandomKey() = default;
 
-  static constexpr RandomKey of_tree(uint64_t seed, uint64_t tree) {
+  WEALD_SHARED static constexpr RandomKey of_tree(uint64_t seed, uint64_t tree) {
     return RandomKey(mix(seed + kGoldenGamma)).branch(tree);
   }
-  constexpr RandomKey branch(uint64_t index) const { return RandomKey(bits(index)); }
-  constexpr RandomKey derive(Purpose purpose) const {
+  WEALD_SHARED constexpr RandomKey branch(uint64_t index) const { return RandomKey(bits(index)); }
+  WEALD_SHARED constexpr RandomKey derive(Purpose purpose) const {
     return branch(static_cast<uint64_t>(purpose));
   }
 
   // `side` is 0 for left and 1 for right.
-  constexpr RandomKey child(uint64_t side) const {
+  WEALD_SHARED constexpr RandomKey child(uint64_t side) const {
     return branch(static_cast<uint64_t>(Purpose::kLeft) + side);
   }
 
-  constexpr uint64_t bits(uint64_t counter) const {
+  WEALD_SHARED constexpr uint64_t bits(uint64_t counter) const {
     return mix(key_ + ((counter + 1) * kGoldenGamma));
   }
   // Uniform on [0, bound), with a bias under bound / 2^64.
-  constexpr uint64_t below(uint64_t bound, uint64_t counter) const {
+  WEALD_SHARED constexpr uint64_t below(uint64_t bound, uint64_t counter) const {
     return static_cast<uint64_t>((Uint128{bits(counter)} * bound) >> 64);
   }
   // Uniform on [0, 1).
-  constexpr double unit(uint64_t counter) const {
+  WEALD_SHARED constexpr double unit(uint64_t counter) const {
     return static_cast<double>(static_cast<int64_t>(bits(counter) >> 11)) * 0x1p-53;
   }
   template <class Items>
@@ -70,7 +72,7 @@ class RandomKey {
   }
 
  private:
-  explicit constexpr RandomKey(uint64_t key) : key_(key) {}
+  WEALD_SHARED explicit constexpr RandomKey(uint64_t key) : key_(key) {}
 
   uint64_t key_ = 0;
 };

@@ -42,8 +42,17 @@
 #define WEALD_KERNELS_END } } WEALD_POP_TARGET
 // clang-format on
 
+// The GPU runs what is marked WEALD_SHARED or WEALD_INLINE, if cuda/ includes it. Such code may not
+// call the standard library.
+#ifdef __CUDACC__
+#define WEALD_SHARED __host__ __device__
+#define WEALD_INLINE WEALD_SHARED inline
+#define WEALD_UNROLL
+#else
+#define WEALD_SHARED
 #define WEALD_INLINE [[gnu::always_inline]] inline
 #define WEALD_UNROLL _Pragma("GCC unroll 32")
+#endif
 
 namespace weald {
 

@@ -9,8 +9,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "support/fixed_point.h"
-#include "support/simd.h"
+#include "support/scalar.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -65,23 +64,14 @@ template <class V>
 WEALD_INLINE void store(void* to, V value) {
   __builtin_memcpy(to, &value, sizeof value);
 }
-template <class To, class From>
-WEALD_INLINE To as(From value) {
-  return __builtin_bit_cast(To, value);
-}
+template <>
+struct UnsignedOf<kVectorBytes> {
+  using Type = LongBits;
+};
 // `value` in every lane of V, which may also be a scalar type.
 template <class V, class T>
 WEALD_INLINE V splat(T value) {
   return value - V{};
-}
-// For Reals, a NaN in either argument gives the second.
-template <class V>
-WEALD_INLINE V larger(V a, V b) {
-  return a > b ? a : b;
-}
-template <class V>
-WEALD_INLINE V smaller(V a, V b) {
-  return a < b ? a : b;
 }
 WEALD_INLINE Reals keep(Reals value, Longs mask) { return as<Reals>(as<Longs>(value) & mask); }
 template <class V>
@@ -106,10 +96,6 @@ WEALD_INLINE void store_for_scalars(T (&to)[kCount], V value) {
 // stands for this lane of the Words.
 constexpr size_t word_lane(size_t half, size_t lane) {
   return (lane / 2 * 4) + (half * 2) + (lane % 2);
-}
-template <class V>
-WEALD_INLINE V rounded(V value) {
-  return (value + kRounder) - kRounder;
 }
 WEALD_INLINE double square_root(double value) { return __builtin_sqrt(value); }
 

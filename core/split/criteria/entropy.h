@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "split/edge.h"
-#include "support/logarithm.h"
 
 WEALD_KERNELS_BEGIN
 
@@ -15,31 +14,23 @@ WEALD_KERNELS_BEGIN
 class EntropyTerms {
  public:
   WEALD_INLINE explicit EntropyTerms(const NodeCells& cells)
-      : unit_(power_of_two(std::min(kMostBits, bits_for(cells)))),
+      : unit_(entropy_unit(static_cast<double>(cells.outputs), cells.weight)),
         table_(cells.outputs == 1 && cells.weight < kTallyWeight ? table() : nullptr) {}
 
   WEALD_INLINE double unit() const { return unit_; }
   WEALD_INLINE int64_t tabulated(int64_t x) const { return table_[x]; }
   WEALD_INLINE double operator()(double x) const {
-    return table_ != nullptr ? static_cast<double>(table_[static_cast<int>(x)]) : compute(x, unit_);
+    return table_ != nullptr ? static_cast<double>(table_[static_cast<int>(x)])
+                             : entropy_term(x, unit_);
   }
   WEALD_INLINE Reals operator()(Reals x) const {
-    if (table_ == nullptr) return compute(x, unit_);
+    if (table_ == nullptr) return entropy_term(x, unit_);
     const HalfInts index = __builtin_convertvector(x, HalfInts);
     return to_reals(gather<Longs>([&](size_t lane) { return table_[index[lane]]; }));
   }
 
  private:
-  static constexpr int kMostBits = 34;  // what bits_for gives for the heaviest tabulated node
-
-  WEALD_INLINE static int bits_for(const NodeCells& cells) {
-    const double outputs = static_cast<double>(cells.outputs);
-    return 51 - exponent_above(outputs * cells.weight * exponent_above(cells.weight));
-  }
-  template <class V>
-  WEALD_INLINE static V compute(V x, double unit) {
-    return rounded(x * logarithm(x) * unit);
-  }
+  // Every tabulated node has the finest unit.
   static const int64_t* table() {
     static const std::vector<int64_t> kTable = tabulate();
     return kTable.data();
@@ -47,7 +38,8 @@ class EntropyTerms {
   static std::vector<int64_t> tabulate() {
     std::vector<int64_t> values(static_cast<size_t>(kTallyWeight));
     for (size_t x = 0; x < values.size(); ++x) {
-      values[x] = static_cast<int64_t>(compute(static_cast<double>(x), power_of_two(kMostBits)));
+      values[x] = static_cast<int64_t>(
+          entropy_term(static_cast<double>(x), power_of_two(kMostEntropyBits)));
     }
     return values;
   }
@@ -64,22 +56,10 @@ class Entropy : public CriterionDefaults {
   WEALD_INLINE explicit Entropy(const NodeCells& cells)
       : node_(cells), f_(cells), outputs_(static_cast<double>(cells.outputs)) {}
 
-  // The gain is minus the children's entropy.
   WEALD_INLINE void score(Edge<Reals, kOne>& edge) const {
-    Reals sum{};
-    for (size_t c = 0; c < node_.channels(); ++c) {
-      sum += edge.terms[c] = f_(edge.sums[c]) + f_(node_[c] - edge.sums[c]);
-    }
-    edge.gain = sum - (outputs_ * (f_(edge.weight) + f_(node_.weight - edge.weight)));
+    score_entropy(node_, f_, outputs_, edge);
   }
-
-  // In bits, as scikit-learn.
-  double decrease(double gain) const {
-    double own = outputs_ * f_(node_.weight);
-    for (size_t c = 0; c < node_.channels(); ++c) own -= f_(node_[c]);
-    return (gain + own) / f_.unit() / std::numbers::ln2;
-  }
-
+  double decrease(double gain) const { return entropy_decrease(node_, f_, outputs_, gain); }
   double impurity() const { return decrease(0); }
 
   // Each class's term is convex, so inside a bucket it lies under its chord. The weights' term is

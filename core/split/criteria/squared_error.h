@@ -20,19 +20,10 @@ class SquaredError : public CriterionDefaults {
 
   WEALD_INLINE explicit SquaredError(const NodeCells& cells) : cells_(cells), node_(cells) {}
 
-  WEALD_INLINE void score(Edge<Reals, kOne>& edge) const {
-    const Reals right = node_.weight - edge.weight;
-    Reals squares{};
-    for (size_t c = 0; c < node_.channels(); ++c) {
-      const Reals d = edge.terms[c] =
-          (edge.sums[c] * right) - ((node_[c] - edge.sums[c]) * edge.weight);
-      squares = kOne ? d * d : squares + (d * d);
-    }
-    edge.gain = squares / (edge.weight * right);
-  }
+  WEALD_INLINE void score(Edge<Reals, kOne>& edge) const { score_squared_error<kOne>(node_, edge); }
 
   double decrease(double gain) const {
-    return gain / node_.weight * (kOne && cells_.classes ? 2 : 1);
+    return squared_error_decrease(gain, node_.weight, kOne && cells_.classes);
   }
 
   double impurity() const {
