@@ -89,7 +89,7 @@ void bind_description(nb::class_<Model>& model) {
         columns["missing"] = to_numpy(std::move(table.missing));
         columns["gain"] = to_numpy(std::move(table.gain));
         columns["weight"] = to_numpy(std::move(table.weight));
-        columns["value"] = to_numpy(std::move(table.value), {nodes, self.outputs.width()});
+        columns["value"] = to_numpy(std::move(table.value), {nodes, self.leaf_width()});
         return columns;
       });
 }

@@ -28,8 +28,8 @@ Rcpp::List describe(SEXP forest) {
            member.plan->chosen.empty();
   });
   return Rcpp::List::create(
-      Named("plain_bags") = plain_bags, Named("columns") = model->schema.columns,
-      Named("outputs") = model->outputs.count,
+      Named("boosted") = model->is_boosted(), Named("plain_bags") = plain_bags,
+      Named("columns") = model->schema.columns, Named("outputs") = model->outputs.count,
       Named("classes") = from_label_lists(model->outputs.classes),
       Named("class_types") = model->class_types, Named("trees") = model->members.size(),
       Named("nodes") = nodes, Named("keeps_leaves") = keeps_leaves(*model),
@@ -76,7 +76,7 @@ Rcpp::List tree_table(SEXP forest, size_t member) {
       Named("threshold") = table.threshold,
       Named("left_levels") = from_label_lists(table.left_levels), Named("weight") = table.weight,
       Named("value") =
-          Rcpp::RObject(to_matrix(table.value, table.left.size(), model->outputs.width())));
+          Rcpp::RObject(to_matrix(table.value, table.left.size(), model->leaf_width())));
 }
 
 SEXP thin(SEXP forest) { return from_model(without_leaves(*to_model(forest))); }

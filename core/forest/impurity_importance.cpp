@@ -1,12 +1,36 @@
 #include "forest/impurity_importance.h"
 
+#include <algorithm>
+#include <climits>
 #include <numeric>
 
 #include "support/fixed_point.h"
 
 namespace weald {
+namespace {
+
+std::vector<double> shares_of_total_gain(const Model& model) {
+  int32_t top = INT32_MIN;
+  for (const Member& member : model.members) {
+    if (!member.tree->splits.empty()) top = std::max(top, member.tree->gain_exponent);
+  }
+  std::vector<double> shares(model.schema.columns);
+  for (const Member& member : model.members) {
+    const Tree& tree = *member.tree;
+    const auto exponent =
+        static_cast<int>(std::max(int64_t{tree.gain_exponent} - top, -int64_t{INT_MAX}));
+    for (size_t i = 0; i < tree.splits.size(); ++i)
+      shares[tree.splits[i].feature()] += scaled(tree.gains[i], exponent);
+  }
+  const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
+  for (double& share : shares) share = total > 0 ? share / total : 0;
+  return shares;
+}
+
+}  // namespace
 
 std::vector<double> impurity_importance(const Model& model) {
+  if (model.is_boosted()) return shares_of_total_gain(model);
   std::vector<double> shares(model.schema.columns);
   double trees = 0;
   for (const Member& member : model.members) {

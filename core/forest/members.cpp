@@ -71,6 +71,7 @@ Model without_trees(const Model& model) {
 }  // namespace
 
 Model single_tree(const Model& model, size_t member) {
+  model.require_forest("trees that predict on their own");
   Model tree = without_trees(model);
   tree.kind = "decision_tree";
   tree.members = {model.members.at(member)};
@@ -80,6 +81,7 @@ Model single_tree(const Model& model, size_t member) {
 }
 
 Model without_leaves(Model model) {
+  model.require_forest("leaf records");
   for (Member& member : model.members) {
     const auto thin = std::make_shared<Tree>(*member.tree);
     thin->members = {};
@@ -94,6 +96,8 @@ Model merge(std::span<const Model* const> models) {
   Model merged = without_trees(*models[0]);
   for (size_t number = 0; number < models.size(); ++number) {
     const Model& model = *models[number];
+    if (model.is_boosted())
+      refuse("cannot merge: model ", number, " is a boosted model, and only forests merge");
     check_mergeable(*models[0], model, number);
     const Renumbering numbers = add_levels(model.schema, merged.schema);
     for (Member member : model.members) {

@@ -223,16 +223,21 @@ class Explainer {
   std::vector<double> shares_;
 };
 
+// A forest is the mean of its trees, and a boosted model their sum.
+double divisor(const Model& model) {
+  return model.is_boosted() ? 1 : static_cast<double>(model.members.size());
+}
+
 }  // namespace
 
 // Each task takes some rows through every tree, so sums are in tree order whatever the threads.
 std::vector<double> shap_values(const Model& model, const Table& table, Job& job) {
   constexpr size_t kTaskRows = 16 * kRows;
   const RowSource source(model.schema, table);
-  const size_t width = model.outputs.width();
+  const size_t width = model.leaf_width();
   const size_t row_size = model.schema.columns * width;
   // Two classes' contributions are opposite, since their shares add up to 1.
-  const bool mirrored = model.outputs.count == 1 && width == 2;
+  const bool mirrored = !model.is_boosted() && model.outputs.count == 1 && width == 2;
   const size_t workers = job.workers((table.rows + kRows - 1) / kRows);
   const size_t task_rows =
       std::min({source.most_rows(), kTaskRows, ((table.rows / workers / kRows) + 1) * kRows});
@@ -254,8 +259,8 @@ std::vector<double> shap_values(const Model& model, const Table& table, Job& job
         for (size_t first = 0; first < block.rows; first += kRows) {
           job.throw_if_cancelled();
           explainer.explain(block, first, std::min(kRows, block.rows - first), own,
-                            1 / static_cast<double>(model.members.size()),
-                            &values[((start + first) * row_size) + column], row_size, width);
+                            1 / divisor(model), &values[((start + first) * row_size) + column],
+                            row_size, width);
         }
       }
     }
@@ -265,14 +270,14 @@ std::vector<double> shap_values(const Model& model, const Table& table, Job& job
 }
 
 std::vector<double> expected_values(const Model& model) {
-  std::vector<double> means(model.outputs.width());
+  std::vector<double> means = model.boosting.base_scores;
+  means.resize(model.leaf_width());
   for (const Member& member : model.members) {
     const Tree& tree = *member.tree;
     double weight = 0;
     for (const float each : tree.leaf_weights) weight += each;
     for (uint32_t leaf = 0; leaf < tree.leaf_weights.size(); ++leaf) {
-      add_leaf_value(model, tree, leaf,
-                     tree.leaf_weights[leaf] / weight / static_cast<double>(model.members.size()),
+      add_leaf_value(model, tree, leaf, tree.leaf_weights[leaf] / weight / divisor(model),
                      means.data());
     }
   }

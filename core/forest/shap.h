@@ -18,10 +18,11 @@
 
 namespace weald {
 
-// Rows x predictors x Outputs::width(). With the expected values, they add up to the predictions.
+// Rows x predictors x Model::leaf_width(). With the expected values, they add up to a forest's
+// predictions, or to a boosted model's raw scores.
 std::vector<double> shap_values(const Model& model, const Table& table, Job& job);
 
-// For each column of a prediction, its mean over the trees' training weight.
+// For each of those columns, its mean over the trees' training weight.
 std::vector<double> expected_values(const Model& model);
 
 }  // namespace weald

@@ -44,7 +44,8 @@ std::string condition(const Model& model, const TreeTable& table, size_t node, i
 }
 
 std::string outcome(const Model& model, const TreeTable& table, size_t node) {
-  const Outputs& outputs = model.outputs;
+  const Outputs scores{.count = model.leaf_width(), .classes = {}};
+  const Outputs& outputs = model.is_boosted() ? scores : model.outputs;
   const std::span value(&table.value[node * outputs.width()], outputs.width());
   std::ostringstream text;
   text.imbue(std::locale::classic());

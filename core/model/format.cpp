@@ -64,6 +64,14 @@ void model_fields(Io& io, T& model) {
   io(model.out_of_bag.greatest_response);
 }
 
+template <class Io, class T>
+void boosting_fields(Io& io, T& boosting) {
+  io(boosting.base_scores);
+  io(boosting.trees_per_round);
+  io(boosting.metric);
+  io(boosting.history);
+}
+
 void write_settings(Writer& out, const Settings& settings) {
   out(uint64_t{settings.size()});
   for (const auto& [name, setting] : settings) {
@@ -161,6 +169,10 @@ std::string serialize(const Model& model) {
   out(uint64_t{model.training_sets.size()});
   for (const auto& set : model.training_sets) training_set_fields(out, *set);
   write_members(out, model.members);
+  if (model.is_boosted()) {
+    out(static_cast<uint8_t>(model.boosting.link));
+    boosting_fields(out, model.boosting);
+  }
 
   const std::string_view body = std::string_view(out.bytes).substr(kHeaderBytes);
   Writer header{.bytes = std::string(kMagic)};
@@ -200,6 +212,10 @@ Model deserialize(std::string_view bytes) {
     model.training_sets.push_back(set);
   }
   model.members = read_members(in);
+  if (model.kind == kBoostedKind) {
+    model.boosting.link = static_cast<Link>(in.get<uint8_t>());
+    boosting_fields(in, model.boosting);
+  }
   if (!in.done()) refuse_damaged("bytes follow its last tree");
   validate(model);
   return model;

@@ -9,8 +9,10 @@
 
 #include "frame/schema.h"
 #include "frame/target.h"
+#include "model/boosting.h"
 #include "model/tree.h"
 #include "sampling/bag.h"
+#include "support/error.h"
 #include "support/settings.h"
 
 namespace weald {
@@ -63,9 +65,22 @@ struct Model {
   Outputs outputs;
   std::vector<std::shared_ptr<const TrainingSet>> training_sets;
   std::vector<Member> members;
-  OutOfBag out_of_bag;  // empty unless asked for
+  OutOfBag out_of_bag;     // empty unless asked for
+  Boosting boosting = {};  // empty in a forest
 
-  bool one_response() const { return outputs.count == 1 && !outputs.classifies(); }
+  bool is_boosted() const { return !boosting.base_scores.empty(); }
+  size_t rounds() const { return members.size() / boosting.trees_per_round; }
+  // The columns of a leaf's value: those of a prediction, or a boosted model's raw scores.
+  size_t leaf_width() const { return is_boosted() ? boosting.base_scores.size() : outputs.width(); }
+  size_t prediction_width() const { return outputs.classifies() ? outputs.width() : leaf_width(); }
+  // Whether a leaf's value is one number.
+  bool one_response() const {
+    return is_boosted() ? leaf_width() == 1 : outputs.count == 1 && !outputs.classifies();
+  }
+  // `what` is a plural, such as "out-of-bag results".
+  void require_forest(const char* what) const {
+    if (is_boosted()) refuse(what, " need a forest, but this is a boosted model");
+  }
   // Returns its number. One that the model has already is kept, unless it lacks the responses.
   uint64_t add_training_set(const std::shared_ptr<const TrainingSet>& set) {
     for (size_t i = 0; i < training_sets.size(); ++i) {

@@ -11,7 +11,7 @@ TreeTable::TreeTable(const Model& model, size_t member) {
     refuse("there is no tree ", member, "; the model has ", model.members.size());
   const Tree& tree = *model.members[member].tree;
   const size_t nodes = tree.nodes();
-  const size_t width = model.outputs.width();
+  const size_t width = model.leaf_width();
   left.assign(nodes, -1);
   right = feature = missing = left;
   depth.resize(nodes);

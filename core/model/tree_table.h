@@ -18,7 +18,8 @@ struct TreeTable {
   std::vector<int64_t> depth;
   std::vector<double> threshold;    // NaN at a categorical split
   std::vector<Labels> left_levels;  // at a categorical split; all other levels go right
-  std::vector<double> gain;         // the fall in impurity, times the node's share of the weight
+  // The fall in impurity, times the node's share of the weight; in boosting, the fall in loss.
+  std::vector<double> gain;
   std::vector<double> weight;
   std::vector<double> value;  // nodes x width: the weighted mean of the leaves below
 };

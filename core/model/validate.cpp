@@ -74,6 +74,29 @@ void validate_tree(const Model& model, size_t width, const Tree& tree) {
   }
 }
 
+bool suits_link(const Outputs& outputs, Link link, size_t scores) {
+  const auto is_pair = [](const Labels& classes) { return classes.size() == 2; };
+  if (link == Link::kLogistic)
+    return scores == outputs.count && std::ranges::all_of(outputs.classes, is_pair);
+  if (outputs.classifies()) return link == Link::kSoftmax && scores == outputs.width();
+  if (link == Link::kLocationScale) return scores == 2 * outputs.count;
+  if (link == Link::kSorted) return scores > 0 && scores % outputs.count == 0;
+  return (link == Link::kIdentity || link == Link::kExp) && scores == outputs.count;
+}
+
+void validate_boosting(const Model& model) {
+  const Boosting& boosting = model.boosting;
+  require(suits_link(model.outputs, boosting.link, boosting.base_scores.size()),
+          "its link does not suit its outputs");
+  require(boosting.trees_per_round >= 1 && model.members.size() % boosting.trees_per_round == 0,
+          "its trees do not form whole rounds");
+  require(std::ranges::all_of(boosting.history,
+                              [&](const std::vector<double>& values) {
+                                return values.size() == boosting.history[0].size();
+                              }),
+          "its evaluation sets have histories of different lengths");
+}
+
 }  // namespace
 
 void validate(const Model& model) {
@@ -89,8 +112,9 @@ void validate(const Model& model) {
               std::ranges::none_of(outputs.classes, std::ranges::empty),
           "its outputs are inconsistent");
   require(!model.members.empty(), "it has no trees");
-  const size_t width = outputs.width();
-  require(model.out_of_bag.predictions.size() % width == 0,
+  if (model.kind == kBoostedKind) validate_boosting(model);
+  const size_t width = model.leaf_width();
+  require(model.out_of_bag.predictions.size() % outputs.width() == 0,
           "its out-of-bag results have the wrong width");
   for (const auto& set : model.training_sets) {
     require(set->rows <= kMostRows &&

@@ -1,0 +1,108 @@
+#include "model/scores.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/predict.h"
+#include "support/error.h"
+#include "support/exponential.h"
+
+namespace weald {
+namespace {
+
+void softmax(std::span<double> scores) {
+  const double top = std::ranges::max(scores);
+  double sum = 0;
+  for (double& score : scores) sum += score = exponential(score - top);
+  for (double& score : scores) score /= sum;
+}
+
+std::vector<double> both_classes(std::span<const double> scores) {
+  std::vector<double> probabilities(2 * scores.size());
+  for (size_t i = 0; i < scores.size(); ++i) {
+    const double odds = exponential(scores[i]);
+    probabilities[2 * i] = 1 / (1 + odds);
+    probabilities[(2 * i) + 1] = odds / (1 + odds);
+  }
+  return probabilities;
+}
+
+}  // namespace
+
+std::vector<double> read_offsets(const Table& offsets, size_t rows, size_t width) {
+  std::vector<double> values(rows * width);
+  if (offsets.columns.empty()) return values;
+  if (offsets.rows != rows) refuse("offset has ", offsets.rows, " rows, but X has ", rows);
+  if (offsets.width() != width)
+    refuse("offset has ", offsets.width(), " column(s), but each row has ", width, " raw score(s)");
+  for (size_t score = 0; score < width && rows > 0; ++score)
+    read_values(offsets.columns[score], 0, rows, &values[score], width);
+  const auto bad = std::ranges::find_if(values, [](double value) { return !std::isfinite(value); });
+  if (bad != values.end()) {
+    refuse("offset must be finite; row ", ((bad - values.begin()) / width) + offsets.first_row,
+           " has ", std::isnan(*bad) ? "a missing value (NaN)" : number_text(*bad));
+  }
+  return values;
+}
+
+std::vector<double> start_scores(const Model& model, const Table& offsets, size_t rows) {
+  const std::vector<double>& base = model.boosting.base_scores;
+  std::vector<double> scores = read_offsets(offsets, rows, base.size());
+  for (size_t row = 0; row < rows; ++row) {
+    for (size_t score = 0; score < base.size(); ++score)
+      scores[(row * base.size()) + score] += base[score];
+  }
+  return scores;
+}
+
+void add_rounds(const Model& model, size_t first, size_t end, const RowSource& source,
+                std::span<double> scores, Job& job) {
+  const size_t width = model.leaf_width();
+  const size_t each = model.boosting.trees_per_round;
+  const auto members = std::span(model.members).subspan(first * each, (end - first) * each);
+  visit_leaves(model, members, source, {}, job, [&](const Arrivals& arrivals) {
+    for (size_t i = 0; i < arrivals.rows.size(); ++i) {
+      add_leaf_value(model, arrivals.tree, arrivals.tree.at(arrivals.ends[i]).index, 1,
+                     &scores[(arrivals.first + arrivals.rows[i]) * width]);
+    }
+  });
+}
+
+std::vector<double> raw_scores(const Model& model, const Table& table, const Table& offsets,
+                               size_t rounds, Job& job) {
+  if (!model.is_boosted()) refuse("raw scores need a boosted model");
+  if (rounds > model.rounds())
+    refuse("n_rounds is ", rounds, ", but the model has ", model.rounds(), " rounds");
+  const RowSource source(model.schema, table);
+  std::vector<double> scores = start_scores(model, offsets, table.rows);
+  add_rounds(model, 0, rounds, source, scores, job);
+  return scores;
+}
+
+std::vector<double> apply_link(const Model& model, std::vector<double> scores) {
+  const Link link = model.boosting.link;
+  if (link == Link::kLogistic && model.outputs.classifies()) return both_classes(scores);
+  if (link == Link::kLogistic) {
+    for (double& score : scores) score = sigmoid(score);
+  } else if (link == Link::kExp) {
+    for (double& score : scores) score = exponential(score);
+  } else if (link == Link::kLocationScale) {
+    for (size_t i = 1; i < scores.size(); i += 2) scores[i] = softplus(scores[i]);
+  } else if (link == Link::kSorted) {
+    const auto levels = static_cast<ptrdiff_t>(model.leaf_width() / model.outputs.count);
+    for (auto first = scores.begin(); first != scores.end(); first += levels) {
+      std::sort(first, first + levels,
+                [](double a, double b) { return std::strong_order(a, b) < 0; });
+    }
+  } else if (link == Link::kSoftmax) {
+    for (auto first = scores.begin(); first != scores.end();) {
+      for (const Labels& classes : model.outputs.classes) {
+        softmax({first, classes.size()});
+        first += std::ssize(classes);
+      }
+    }
+  }
+  return scores;
+}
+
+}  // namespace weald
