@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -23,6 +24,11 @@ class Frame {
  public:
   // `schema` says which columns are categorical. Levels that it lacks are added to it.
   Frame(const Table& table, Schema schema, const Binning& binning, Job& job);
+  // Of columns that were ranked elsewhere, and whose values outlive it. read(feature, out) gives a
+  // rank for each row, in the order of the columns. Without `read`, the frame has no cells.
+  using RankReader = std::function<void(size_t, uint32_t*)>;
+  Frame(size_t rows, Schema schema, std::vector<FrameColumn> ranked, const RankReader& read,
+        Job& job);
 
   // The outline of numeric predictors that are ranked elsewhere. It cannot be searched here.
   Frame(size_t rows, Schema schema)

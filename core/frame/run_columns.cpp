@@ -29,10 +29,10 @@ RunColumn::RunColumn(const FrameColumn& column, std::span<const uint32_t> ranks,
   rows = sorted;
 }
 
-void RunColumns::finish(size_t rows) {
+void RunColumns::finish(size_t rows, size_t elsewhere) {
   firsts.assign(1, 0);
   for (const RunColumn& column : columns) firsts.push_back(firsts.back() + column.size);
-  if (entries() > rows * columns.size() / 4) return;
+  if (entries() > rows * (columns.size() - elsewhere) / 4) return;
 
   row_starts.assign(rows + 1, 0);
   for (const RunColumn& column : columns) {

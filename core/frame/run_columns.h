@@ -39,8 +39,8 @@ struct RunColumn {
 };
 
 struct RunColumns {
-  // Call once the columns are filled in.
-  void finish(size_t rows);
+  // Call once the columns are filled in. `elsewhere` counts those left empty for other workers.
+  void finish(size_t rows, size_t elsewhere = 0);
 
   size_t entries() const { return firsts.back(); }
   bool has_rows() const { return !row_starts.empty(); }

@@ -21,7 +21,8 @@ class GainUnits {
         root_weight_exponent_(root.weight_exponent),
         outputs_(static_cast<double>(root.outputs)),
         exponent_(response_power * (exponent_above(root.top) - root.response_exponent)),
-        least_gain_(scaled(options.least_decrease, -exponent_) * (1 - 0x1p-40)) {}
+        least_gain_(scaled(options.least_decrease, -exponent_) * (1 - 0x1p-40)),
+        least_node_gain_(scaled(options.least_node_decrease, -exponent_)) {}
 
   int exponent() const { return exponent_; }
 
@@ -42,6 +43,11 @@ class GainUnits {
   template <class Cells>
   WEALD_INLINE double judge(double decrease, const Cells& cells, double parent_gain) const {
     const double gain = of(decrease, cells);
+    if (least_node_gain_ > 0) {
+      const double share =
+          scaled(cells.weight / root_weight_, root_weight_exponent_ - cells.weight_exponent);
+      if (gain < least_node_gain_ * share * (1 - 0x1p-40)) return -1;
+    }
     const bool too_little = least_gain_ratio_ > 0 && gain <= least_gain_ratio_ * parent_gain;
     return gain < least_gain_ || too_little ? -1 : gain;
   }
@@ -55,6 +61,7 @@ class GainUnits {
   double outputs_ = 1;
   int exponent_ = 0;
   double least_gain_ = 0;
+  double least_node_gain_ = 0;
 };
 
 }  // namespace weald

@@ -42,6 +42,13 @@ class LevelMeans {
     for (const size_t feature : known_) priors_[feature].clear();
     known_.clear();
   }
+  // After begin_tree, for a frame that lacks rows of the root.
+  void adopt(const RootSums& root_sums) {
+    for (const LevelSums& sums : root_sums) {
+      table_.fill(sums, *root_cells_);
+      keep_table_means(sums.feature);
+    }
+  }
 
   WEALD_INLINE SmoothedMean formula(const NodeCells& cells, size_t channel) const {
     if (smoothing_ == 0) return {};
@@ -123,12 +130,17 @@ class LevelMeans {
   void find_priors(size_t feature, size_t levels) {
     if (runs_ == nullptr && root_cells_->one_channel() && levels <= kFewLevels)
       return find_few_priors(feature);
-    std::vector<double>& priors = add_priors(feature);
     if (runs_ == nullptr) {
       table_.fill(frame_, feature, root_, *root_cells_);
     } else {
       table_.fill(list_root(runs_->columns[feature]), *root_cells_);
     }
+    keep_table_means(feature);
+  }
+
+  void keep_table_means(size_t feature) {
+    const size_t levels = frame_.column(feature).top_rank() + size_t{1};
+    std::vector<double>& priors = add_priors(feature);
     for (size_t c = 0; c < root_cells_->channels; ++c) {
       for (size_t i = 0; i < table_.size(); ++i) {
         priors[(c * levels) + table_.levels()[i]] =

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sampling/node_rows.h"
+#include "split/level_sums.h"
 #include "split/node_cells.h"
 #include "split/rank_list.h"
 #include "support/vector.h"
@@ -76,6 +77,19 @@ class LevelTable {
       for (size_t field = 0; field < fields; ++field) table[(field * stride) + below] = rest[field];
       levels[implicit_ = below] = implicit;
       ++size_;
+    }
+    pad();
+  }
+
+  void fill(const LevelSums& sums, const NodeCells& cells) {
+    const size_t fields = kBeforeSums + cells.channels;
+    size_ = sums.levels.size();
+    stride_ = size_ + kLanes;
+    std::ranges::copy(sums.levels, levels_.reserve(stride_));
+    std::fill_n(fields_.reserve(fields * stride_), fields * stride_, 0.0);
+    for (size_t i = 0; i < size_; ++i) {
+      for (size_t field = 0; field < fields; ++field)
+        fields_[(field * stride_) + i] = sums.fields[(i * fields) + field];
     }
     pad();
   }

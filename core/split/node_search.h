@@ -45,6 +45,14 @@ class NodeSearch {
     });
   }
 
+  static void search_table(SearchContext& context, Candidate candidate, SearchScratch& scratch) {
+    if constexpr (!ScoresRows<Criterion>) {
+      with_sums(context.cells, [&]<class Sums>() {
+        scratch.tables.search_table<Criterion, Sums::kOne>(context, candidate);
+      });
+    }
+  }
+
   static double decrease(const NodeCells& cells, double gain) {
     return with_sums(cells,
                      [&]<class Sums>() { return Criterion<Sums::kOne>(cells).decrease(gain); });
@@ -114,6 +122,7 @@ struct CriterionEntry {
   void (*prepare)(NodeRows, NodeCells&);
   void (*search)(SearchContext&, const Candidates&, SearchScratch&);
   void (*search_list)(SearchContext&, Candidate, const RankList&, SearchScratch&);
+  void (*search_table)(SearchContext&, Candidate, SearchScratch&);  // for criteria of sums only
   double (*decrease)(const NodeCells&, double gain);
   double (*impurity)(const NodeCells&);
 };
@@ -132,6 +141,7 @@ void add_entries(bool classifies, std::vector<CriterionEntry>& entries) {
                        .prepare = Traits::prepare,
                        .search = Search::search,
                        .search_list = Search::search_list,
+                       .search_table = Search::search_table,
                        .decrease = Search::decrease,
                        .impurity = Search::impurity});
   }

@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "split/partial_search.h"
 #include "split/partition.h"
 #include "split/row_lister.h"
 #include "split/staged_columns.h"
@@ -15,7 +16,7 @@
 
 WEALD_KERNELS_BEGIN
 
-class RestagedProposer final : public Proposer {
+class RestagedProposer final : public PartialProposer {
  public:
   RestagedProposer(const SplitInputs& inputs, const RunColumns& runs, Job& job)
       : inputs_(inputs),
@@ -38,17 +39,15 @@ class RestagedProposer final : public Proposer {
   void divided(NodeRows node) override { staged_.update_positions(node); }
 
   void propose(std::span<OpenNode> nodes, std::span<Proposal> proposals) override {
-    for (size_t first = 0; first < nodes.size(); first += kMostNodes) {
-      const size_t count = std::min(kMostNodes, nodes.size() - first);
-      const size_t rows =
-          start_searches(nodes.subspan(first, count), proposals.subspan(first, count));
-      job_.parallel_for(count, rows * kRowCost,
-                        [&](size_t i, size_t worker) { prepare(searches_[i], workers_[worker]); });
-      while (ask_round()) answer_round();
-      job_.parallel_for(count, rows, [&](size_t i, size_t worker) {
-        if (searches_[i].stream) conclude(searches_[i], workers_[worker]);
-      });
-    }
+    search_all(nodes, {.proposals = proposals});
+  }
+  void list_varying(std::span<OpenNode> nodes, std::span<const uint32_t> ends,
+                    std::span<std::vector<uint32_t>> places) override {
+    search_all(nodes, {.ends = ends, .places = places});
+  }
+  void bid(std::span<OpenNode> nodes, std::span<const uint32_t> ends, std::span<Proposal> proposals,
+           std::span<Bid> bids) override {
+    search_all(nodes, {.proposals = proposals, .bids = bids, .ends = ends});
   }
 
  private:
@@ -71,9 +70,18 @@ class RestagedProposer final : public Proposer {
     std::vector<uint32_t> positions;
   };
 
+  // Each is by node, or empty. With `places`, columns are restaged but not scanned.
+  struct Request {
+    std::span<Proposal> proposals = {};
+    std::span<Bid> bids = {};
+    std::span<const uint32_t> ends = {};
+    std::span<std::vector<uint32_t>> places = {};
+  };
+
   struct Search {
     const OpenNode* node;
-    Proposal* proposal;
+    size_t index;  // in the request
+    uint32_t end;  // of the places to look at
     NodeCells* cells = nullptr;
     size_t wanted = 0;
     BestCut best = {};
@@ -92,13 +100,31 @@ class RestagedProposer final : public Proposer {
     BestCut best = {};
   };
 
+  void search_all(std::span<OpenNode> nodes, const Request& request) {
+    request_ = request;
+    for (size_t first = 0; first < nodes.size(); first += kMostNodes) {
+      const size_t count = std::min(kMostNodes, nodes.size() - first);
+      const size_t rows = start_searches(nodes.subspan(first, count), first);
+      job_.parallel_for(count, rows * kRowCost,
+                        [&](size_t i, size_t worker) { prepare(searches_[i], workers_[worker]); });
+      while (ask_round()) answer_round();
+      job_.parallel_for(count, rows, [&](size_t i, size_t worker) {
+        if (searches_[i].stream) conclude(searches_[i], workers_[worker]);
+      });
+    }
+  }
+
+  bool scans() const { return request_.places.empty(); }
+
   // Larger nodes get earlier cells, so that only a few of these ever grow large.
-  size_t start_searches(std::span<OpenNode> nodes, std::span<Proposal> proposals) {
+  size_t start_searches(std::span<OpenNode> nodes, size_t first) {
     searches_.clear();
     std::vector<std::pair<size_t, size_t>> sizes;
     size_t rows = 0;
     for (size_t i = 0; i < nodes.size(); ++i) {
-      searches_.push_back({.node = &nodes[i], .proposal = &proposals[i]});
+      searches_.push_back({.node = &nodes[i],
+                           .index = first + i,
+                           .end = request_.ends.empty() ? UINT32_MAX : request_.ends[first + i]});
       sizes.emplace_back(nodes[i].rows.size, i);
       rows += nodes[i].rows.size;
     }
@@ -132,8 +158,9 @@ class RestagedProposer final : public Proposer {
 
   void prepare(Search& search, Worker& worker) {
     const OpenNode& node = *search.node;
-    search.proposal->left_rows = 0;
-    if (!rules_.prepare(node, worker.rounder, *search.cells)) return;
+    if (scans()) request_.proposals[search.index].left_rows = 0;
+    if (search.end == 0 || (scans() && !rules_.prepare(node, worker.rounder, *search.cells)))
+      return;
     const size_t wanted = rules_.candidates_wanted(node);
     FeatureStream stream(node.key, static_cast<uint32_t>(inputs_.frame.columns()),
                          inputs_.options.draw);
@@ -144,8 +171,9 @@ class RestagedProposer final : public Proposer {
     }
     SearchContext context = context_of(search);
     worker.lister.for_each(
-        inputs_.frame, runs_, node.rows, stream.order(), wanted,
+        inputs_.frame, runs_, node.rows, stream.order(), wanted, search.end,
         [&](uint32_t feature, uint32_t place, const RankList& list) {
+          if (!scans()) return request_.places[search.index].push_back(place);
           rules_.criterion().search_list(context, {feature, 2 * place}, list, worker.scratch);
           if (context.best.gain != kNoGain && context.best.candidate.feature == feature)
             search.winner = list;
@@ -157,13 +185,16 @@ class RestagedProposer final : public Proposer {
   // Returns false once no node asks for more.
   bool ask_round() {
     asks_.clear();
+    const bool partial = !request_.ends.empty();
     for (uint32_t i = 0; i < searches_.size(); ++i) {
       Search& search = searches_[i];
       for (size_t asked = 0; search.stream && asked < std::min(search.wanted, kMostAsks);) {
+        if (search.drawn == search.end) break;
         if (search.drawn % FeatureStream::kBatch == 0 && !search.stream->next(search.batch)) break;
         const uint32_t feature = search.batch[search.drawn++ % FeatureStream::kBatch];
         if (feature >= inputs_.frame.columns()) continue;
-        asks_.push_back({.feature = feature, .search = i, .place = search.drawn});
+        if (partial && runs_.columns[feature].size == 0) continue;
+        asks_.push_back({.feature = feature, .search = i, .place = search.drawn - 1});
         ++asked;
       }
     }
@@ -201,7 +232,7 @@ class RestagedProposer final : public Proposer {
         ask_at(i).list = staged_.list(feature, searches_[ask_at(i).search].node->rows);
       }
     });
-    job_.parallel_for(asks_.size(), work, [&](size_t i, size_t worker) {
+    job_.parallel_for(scans() ? asks_.size() : 0, work, [&](size_t i, size_t worker) {
       Ask& ask = asks_[i];
       SearchContext context = context_of(searches_[ask.search]);
       if (i + kAhead < asks_.size())
@@ -213,7 +244,9 @@ class RestagedProposer final : public Proposer {
     });
     for (const Ask& ask : asks_) {
       Search& search = searches_[ask.search];
-      search.wanted -= static_cast<size_t>(ask.list.varies(search.node->rows.size));
+      const bool varies = ask.list.varies(search.node->rows.size);
+      search.wanted -= static_cast<size_t>(varies);
+      if (!scans() && varies) request_.places[search.index].push_back(ask.place);
       if (ask.best.gain <= search.best.gain) continue;
       search.best = ask.best;
       search.winner = ask.list;
@@ -230,7 +263,9 @@ class RestagedProposer final : public Proposer {
       rules_.criterion().search_list(context, candidate, search.winner, worker.scratch);
     }
     context.best = search.best;
-    Proposal& proposal = *search.proposal;
+    if (!request_.bids.empty())
+      request_.bids[search.index] = {.gain = search.best.gain, .order = candidate.order};
+    Proposal& proposal = request_.proposals[search.index];
     proposal.levels.clear();
     proposal.split = worker.partitioner.mark(context, search.winner, worker.scratch.tables.levels(),
                                              proposal.levels);
@@ -247,6 +282,7 @@ class RestagedProposer final : public Proposer {
   StagedColumns staged_;
   std::deque<Worker> workers_;
   std::vector<NodeCells> cells_;
+  Request request_;
   std::vector<Search> searches_;
   std::vector<Ask> asks_;
   std::vector<uint64_t> by_feature_;  // a predictor above the number of an ask

@@ -16,21 +16,23 @@ WEALD_KERNELS_BEGIN
 class RowLister {
  public:
   // Calls visit(feature, place, list) for each predictor that varies in the node, in the node's
-  // order, until `wanted` have been visited. The lists last until the next call.
+  // order, until `wanted` have been visited or `end_place` is reached. The lists last until the
+  // next call.
   template <class Visit>
   void for_each(const Frame& frame, const RunColumns& runs, NodeRows node,
-                const FeatureOrder& order, size_t wanted, const Visit& visit) {
+                const FeatureOrder& order, size_t wanted, uint32_t end_place, const Visit& visit) {
     const size_t size = find_places(runs, node, order.inverse());
     RankEntry* entries = entries_.reserve(size);
     // Only a window of the order is sorted, sized to hold about as many predictors as are wanted.
     const uint32_t positions = FeatureOrder::positions(runs.columns.size());
     const size_t held = std::max<size_t>(1, std::min(size / 2, runs.columns.size()));
     uint64_t width = (uint64_t{positions} * std::min(wanted + 4, held) / held) + 1;
-    for (uint64_t start = 0, found = 0; start < positions && wanted > 0;
+    end_place = std::min(end_place, positions);
+    for (uint64_t start = 0, found = 0; start < end_place && wanted > 0;
          start += width, width = next_width(start, found, wanted)) {
       const std::span<const Held> window =
           sort_window(size, static_cast<uint32_t>(start),
-                      static_cast<uint32_t>(std::min<uint64_t>(width, positions - start)));
+                      static_cast<uint32_t>(std::min<uint64_t>(width, end_place - start)));
       for (const Held& each : window) {
         __builtin_prefetch(&frame.column(each.feature).missing);
         __builtin_prefetch(&runs.columns[each.feature]);

@@ -19,7 +19,16 @@ std::unique_ptr<Splitter> Splitter::create(const SplitInputs& inputs, const Job&
 
 std::unique_ptr<Proposer> Proposer::create_restaged(const SplitInputs& inputs,
                                                     const RunColumns& runs, Job& job) {
+  return PartialProposer::create(inputs, runs, job);
+}
+
+std::unique_ptr<PartialProposer> PartialProposer::create(const SplitInputs& inputs,
+                                                         const RunColumns& runs, Job& job) {
   return chosen_kernels().restaged_proposer(inputs, runs, job);
+}
+
+std::unique_ptr<SumSearch> SumSearch::create(const SplitInputs& inputs, const Job& job) {
+  return chosen_kernels().sum_search(inputs, job);
 }
 
 std::vector<CriterionTraits> criteria_for(bool classifies) {

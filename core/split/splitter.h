@@ -11,6 +11,7 @@
 #include "frame/target.h"
 #include "sampling/draw_options.h"
 #include "sampling/node_rows.h"
+#include "split/level_sums.h"
 #include "split/split.h"
 #include "support/job.h"
 #include "support/random.h"
@@ -32,6 +33,7 @@ struct SplitOptions {
   size_t least_leaf_rows = 1;
   double least_leaf_share = 0;  // of the tree's weight
   double least_decrease = 0;
+  double least_node_decrease = 0;  // the same, but not times the node's share of the weight
   double least_gain_ratio = 0;
   double category_smoothing = 0;
   std::vector<int8_t> directions;  // monotone constraints by predictor, or none
@@ -43,6 +45,7 @@ struct SplitInputs {
   const Frame& frame;
   const Target& target;
   const SplitOptions& options;
+  const RootSums* root_sums = nullptr;  // if the frame lacks rows of the root; read by begin_tree
 };
 
 struct OpenNode {

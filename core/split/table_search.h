@@ -21,6 +21,7 @@ class TableSearch {
       : means_(frame, smoothing), level_order_(frame, means_) {}
 
   LevelMeans& means() { return means_; }
+  LevelTable& table() { return table_; }
   // After a categorical candidate has won: the node's levels, of which the first best.cut go left.
   std::span<const uint32_t> levels() const { return levels_; }
 
@@ -51,6 +52,12 @@ class TableSearch {
   template <template <bool> class Criterion, bool kOne>
   void search_list(SearchContext& context, Candidate candidate, const RankList& list) {
     table_.fill(list, context.cells);
+    search_table<Criterion, kOne>(context, candidate);
+  }
+
+  // The same, from table().
+  template <template <bool> class Criterion, bool kOne>
+  WEALD_INLINE void search_table(SearchContext& context, Candidate candidate) {
     if (context.frame.column(candidate.feature).categorical) {
       search_levels<Criterion, kOne>(context, candidate);
     } else {

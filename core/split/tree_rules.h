@@ -14,6 +14,7 @@ class TreeRules {
  public:
   explicit TreeRules(const SplitInputs& inputs)
       : options_(inputs.options),
+        root_sums_(inputs.root_sums),
         smooths_(options_.category_smoothing > 0 && !inputs.frame.schema().categories.empty()) {
     for (const CriterionEntry& entry :
          list_criteria(Criteria{}, inputs.target.outputs.classifies())) {
@@ -42,7 +43,9 @@ class TreeRules {
 
   // Call for each worker, after the other begin_tree. `runs` is null if the frame is dense.
   void begin_tree(SearchScratch& scratch, const RunColumns* runs) const {
-    if (smooths_) scratch.tables.means().begin_tree(root_, root_cells_, typical_weight_, runs);
+    if (!smooths_) return;
+    scratch.tables.means().begin_tree(root_, root_cells_, typical_weight_, runs);
+    if (root_sums_ != nullptr) scratch.tables.means().adopt(*root_sums_);
   }
 
   // Returns false if the node is pure.
@@ -77,6 +80,7 @@ class TreeRules {
 
  private:
   const SplitOptions& options_;
+  const RootSums* root_sums_;
   bool smooths_;
   CriterionEntry criterion_{};
   GainUnits units_;

@@ -1,0 +1,69 @@
+// The SumSearch of one instruction set.
+#pragma once
+
+#include <vector>
+
+#include "split/partial_search.h"
+#include "split/partition.h"
+#include "split/tree_rules.h"
+
+WEALD_KERNELS_BEGIN
+
+class SummedSearch final : public SumSearch {
+ public:
+  SummedSearch(const SplitInputs& inputs, const Job& job)
+      : frame_(inputs.frame),
+        job_(job),
+        rules_(inputs),
+        rounder_(inputs.target, inputs.options.criterion.needs_counts),
+        scratch_(frame_, inputs.options.category_smoothing) {}
+
+  TreeScale begin_tree(NodeRows root, double typical_weight) override {
+    NodeCells spare;
+    const TreeScale scale = rules_.begin_tree(root, typical_weight, rounder_, spare);
+    rules_.begin_tree(scratch_, nullptr);
+    return scale;
+  }
+
+  bool prepare(const OpenNode& node, NodeCells& cells) override {
+    return rules_.prepare(node, rounder_, cells);
+  }
+
+  bool choose(const OpenNode& node, const NodeCells& cells, std::span<const LevelSums> candidates,
+              Proposal& proposal) override {
+    SearchContext context{.frame = frame_,
+                          .job = job_,
+                          .cells = cells,
+                          .node = node.rows,
+                          .key = node.key,
+                          .random_cuts = false,
+                          .best = {}};
+    for (uint32_t i = 0; i < candidates.size(); ++i) {
+      scratch_.tables.table().fill(candidates[i], cells);
+      rules_.criterion().search_table(context, {candidates[i].feature, 2 * i}, scratch_);
+    }
+    const double gain = rules_.judge(node, cells, context.best);
+    if (gain < 0) return false;
+    // To describe the split, one row can stand for each of the winner's levels.
+    entries_.clear();
+    for (const uint32_t level : candidates[context.best.candidate.order / 2].levels)
+      entries_.push_back({static_cast<uint32_t>(entries_.size()), level});
+    context.node.size = entries_.size();
+    proposal.levels.clear();
+    proposal.split = partitioner_.mark(context, RankList{.entries = entries_},
+                                       scratch_.tables.levels(), proposal.levels);
+    proposal.split.gain = gain;
+    return true;
+  }
+
+ private:
+  const Frame& frame_;
+  const Job& job_;
+  TreeRules rules_;
+  Rounder rounder_;
+  SearchScratch scratch_;
+  Partitioner partitioner_;
+  std::vector<RankEntry> entries_;
+};
+
+WEALD_KERNELS_END
