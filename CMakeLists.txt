@@ -18,7 +18,7 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.cpp)
 add_library(weald_core STATIC ${core_sources})
 target_include_directories(weald_core PUBLIC core)
-target_link_libraries(weald_core PUBLIC Threads::Threads)
+target_link_libraries(weald_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 # A fused multiply-add rounds differently, and one seed must give one forest on every CPU.
 # Nothing reads the floating-point flags or errno, and keeping them stops loops from vectorising.
 target_compile_options(weald_core PUBLIC

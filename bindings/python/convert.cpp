@@ -24,11 +24,23 @@ ValueType type_of(nb::dlpack::dtype dtype) {
   refuse("the core reads only float32, float64, integer and boolean arrays");
 }
 
-ColumnView first_column(const HostArray& array) {
+template <class Array>
+ColumnView first_column(const Array& array) {
   return {.data = static_cast<const char*>(array.data()),
           .stride = array.stride(0) * static_cast<ptrdiff_t>(array.itemsize()),
           .type = type_of(array.dtype()),
           .labels = nullptr};
+}
+
+template <class Array>
+void append(const Array& array, ColumnView column, Table& table) {
+  const size_t columns = array.ndim() == 1 ? 1 : array.shape(1);
+  check_size(0, table.columns.size() + columns);
+  if (columns > 1) reserve_large(table.columns, table.columns.size() + columns);
+  for (size_t i = 0; i < columns; ++i) {
+    if (i > 0) column.data += array.stride(1) * static_cast<ptrdiff_t>(array.itemsize());
+    table.columns.push_back(column);
+  }
 }
 
 }  // namespace
@@ -37,17 +49,21 @@ void HostTable::add(const HostArray& array, std::optional<Labels> labels, bool i
   if (array.ndim() < 1 || array.ndim() > 2 || array.shape(0) != table.rows) {
     refuse("every column must have ", table.rows, " values");
   }
-  const size_t columns = array.ndim() == 1 ? 1 : array.shape(1);
-  check_size(0, table.columns.size() + columns);
   ColumnView column = first_column(array);
   if (labels) column.labels = std::make_shared<const Labels>(std::move(*labels));
   column.is_text = is_text && column.labels;
-  if (columns > 1) reserve_large(table.columns, table.columns.size() + columns);
-  for (size_t i = 0; i < columns; ++i) {
-    if (i > 0) column.data += array.stride(1) * static_cast<ptrdiff_t>(array.itemsize());
-    table.columns.push_back(column);
-  }
+  append(array, column, table);
   arrays.push_back(array);
+}
+
+void HostTable::set_on_gpu(const GpuMatrix& matrix) {
+  if (matrix.device_id() != 0) {
+    refuse("X is on GPU ", matrix.device_id(),
+           ", but weald uses GPU 0; choose which that is with CUDA_VISIBLE_DEVICES");
+  }
+  table = {.rows = matrix.shape(0), .columns = {}, .names = {}, .on_gpu = true};
+  append(matrix, first_column(matrix), table);
+  gpu_matrix = matrix;
 }
 
 void HostTable::set_sparse(size_t columns, bool by_column, const HostArray& starts,
@@ -72,6 +88,7 @@ void bind_table(nb::module_& module) {
           },
           "rows"_a, "names"_a)
       .def("add", &HostTable::add, "values"_a, "labels"_a = nb::none(), "is_text"_a = false)
+      .def("set_on_gpu", &HostTable::set_on_gpu)
       .def("set_sparse", &HostTable::set_sparse);
 }
 

@@ -26,6 +26,7 @@ using namespace nb::literals;
 
 using Threads = std::optional<long long>;
 using HostArray = nb::ndarray<nb::ro, nb::device::cpu>;
+using GpuMatrix = nb::ndarray<nb::ro, nb::ndim<2>, nb::device::cuda>;
 
 // A table, and the Python arrays that it views.
 struct HostTable {
@@ -35,8 +36,12 @@ struct HostTable {
   void set_sparse(size_t columns, bool by_column, const HostArray& starts, const HostArray& indices,
                   const HostArray& values);
 
+  // Makes it a view of a matrix on the GPU.
+  void set_on_gpu(const GpuMatrix& matrix);
+
   Table table;
   std::vector<HostArray> arrays;
+  GpuMatrix gpu_matrix = {};
 };
 
 template <class T>

@@ -2,12 +2,14 @@
 #include "model/predict.h"
 
 #include "convert.h"
+#include "device/gpu_predict.h"
 #include "forest/intervals.h"
 #include "forest/neighbours.h"
 #include "forest/out_of_bag.h"
 #include "forest/permutation_importance.h"
 #include "forest/quantiles.h"
 #include "forest/shap.h"
+#include "support/error.h"
 
 namespace weald::python {
 namespace {
@@ -26,6 +28,20 @@ void bind_prediction(nb::class_<Model>& model) {
                 {x.table.rows, self.outputs.width()});
           },
           "x"_a, "threads"_a.none())
+      .def_prop_ro("width", [](const Model& self) { return self.outputs.width(); })
+      .def(
+          "predict_on_gpu",
+          [](const Model& self, const HostTable& x,
+             const nb::ndarray<double, nb::ndim<2>, nb::c_contig, nb::device::cuda>& means) {
+            if (!x.table.on_gpu || means.shape(0) != x.table.rows ||
+                means.shape(1) != self.outputs.width())
+              refuse("the result does not fit X and the model");
+            run({}, kBriefWork, [&](Job& job) {
+              gpu::predict(self, x.table, {.means = means.data(), .votes = nullptr}, job);
+              return true;
+            });
+          },
+          "x"_a, "means"_a.noconvert())
       .def(
           "classify",
           [](const Model& self, const HostTable& x, Threads threads) {

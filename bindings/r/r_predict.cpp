@@ -1,4 +1,5 @@
 // Everything that scores or explains rows.
+#include "device/gpu_library.h"
 #include "forest/intervals.h"
 #include "forest/neighbours.h"
 #include "forest/out_of_bag.h"
@@ -37,8 +38,11 @@ Rcpp::List score(SEXP forest, SEXP x, const Rcpp::List& how, bool with_nodes, in
   const Rows rows(forest, x);
   const Scoring scoring = to_scoring(how);
   const Outputs& outputs = rows.model.outputs;
-  const Report found = run(
-      threads, [&](Job& job) { return report(rows.model, rows.table, scoring, with_nodes, job); });
+  const bool on_gpu = how.containsElementNamed("device") &&
+                      gpu::is_wanted({.name = "device", .value = to_setting(how["device"])});
+  const Report found = run(threads, [&](Job& job) {
+    return (on_gpu ? report_on_gpu : report)(rows.model, rows.table, scoring, with_nodes, job);
+  });
   const std::vector<int64_t> classes =
       outputs.classifies() ? likeliest_classes(outputs, found.predictions) : std::vector<int64_t>();
   return Rcpp::List::create(

@@ -1,33 +1,11 @@
 // Presorting and fitting.
 #include "forest/permutation_test.h"
-#include "forest/train.h"
-#include "r_convert.h"
+#include "r_request.h"
 
 namespace weald::r {
 namespace {
 
 using FrameHandle = Rcpp::XPtr<std::shared_ptr<const Frame>>;
-
-// A pointer does not survive saveRDS; the table beside it then serves.
-ForestRequest to_request(const Rcpp::List& given) {
-  ForestRequest request;
-  request.kind = "random_forest";
-  request.x = to_table(given["x"]);
-  request.y = to_table(given["y"]);
-  request.sample_weights = to_table(given["weights"]);
-  request.groups = to_table(given["groups"]);
-  request.settings = to_settings(given["settings"]);
-  if (request.y.columns.at(0).labels) request.class_types = {"str"};
-  if (SEXP frame = given["frame"]; frame != R_NilValue && R_ExternalPtrAddr(frame) != nullptr)
-    request.presorted = *FrameHandle(frame);
-  if (SEXP sampler = given["sampler"]; sampler != R_NilValue) {
-    request.bags = draw_bags(request, [&](size_t tree, size_t rows) {
-      return Rcpp::as<std::vector<double>>(
-          Rcpp::Function{sampler}(static_cast<int>(tree + 1), static_cast<int>(rows)));
-    });
-  }
-  return request;
-}
 
 SEXP presort_table(SEXP x, int threads) {
   const Table table = to_table(x);
@@ -54,6 +32,27 @@ Rcpp::List test_permutations(SEXP forest, const Rcpp::List& given, int permutati
 }
 
 }  // namespace
+
+// A pointer does not survive saveRDS; the table beside it then serves.
+ForestRequest to_request(const Rcpp::List& given) {
+  ForestRequest request;
+  request.kind = "random_forest";
+  request.x = to_table(given["x"]);
+  request.y = to_table(given["y"]);
+  request.sample_weights = to_table(given["weights"]);
+  request.groups = to_table(given["groups"]);
+  request.settings = to_settings(given["settings"]);
+  if (request.y.columns.at(0).labels) request.class_types = {"str"};
+  if (SEXP frame = given["frame"]; frame != R_NilValue && R_ExternalPtrAddr(frame) != nullptr)
+    request.presorted = *FrameHandle(frame);
+  if (SEXP sampler = given["sampler"]; sampler != R_NilValue) {
+    request.bags = draw_bags(request, [&](size_t tree, size_t rows) {
+      return Rcpp::as<std::vector<double>>(
+          Rcpp::Function{sampler}(static_cast<int>(tree + 1), static_cast<int>(rows)));
+    });
+  }
+  return request;
+}
 
 Entries training_entries() {
   return {Entry<presort_table>::named("presort"), Entry<fit>::named("fit"),

@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 
+#include "device/gpu_predict.h"
 #include "forest/out_of_bag.h"
 #include "model/predict.h"
 #include "support/error.h"
@@ -35,15 +36,20 @@ size_t vote_of(const Model& model, const Tree& tree, NodeRef node, std::vector<d
   return std::ranges::max_element(shares) - shares.begin();
 }
 
+Report empty_report(const Model& model, size_t rows, bool with_nodes) {
+  const size_t width = model.outputs.width();
+  const bool counts_votes = model.outputs.classifies() && model.outputs.count == 1;
+  return {.predictions = std::vector<double>(rows * width),
+          .votes = std::vector<int32_t>(counts_votes ? rows * width : 0),
+          .nodes = std::vector<int32_t>(with_nodes ? rows * model.members.size() : 0, kNoNode)};
+}
+
 Report add_up(const Model& model, const Table& table, const Scoring& scoring, bool with_nodes,
               double factor, Job& job) {
   const RowSource source = scoring.source(model, table);
   const size_t width = model.outputs.width();
-  const bool counts_votes = model.outputs.classifies() && model.outputs.count == 1;
-  Report result{
-      .predictions = std::vector<double>(table.rows * width),
-      .votes = std::vector<int32_t>(counts_votes ? table.rows * width : 0),
-      .nodes = std::vector<int32_t>(with_nodes ? table.rows * model.members.size() : 0, kNoNode)};
+  Report result = empty_report(model, table.rows, with_nodes);
+  const bool counts_votes = !result.votes.empty();
   std::vector<uint32_t> trees(table.rows);
   const size_t together = scoring.out_of_bag ? std::max<size_t>(16, kMaskBits / (table.rows + 1))
                                              : model.members.size();
@@ -104,6 +110,18 @@ Report report(const Model& model, const Table& table, const Scoring& scoring, bo
   Report result = add_up(model, table, scoring, with_nodes, 1, job);
   mend_overflow(result.predictions,
                 [&] { return add_up(model, table, scoring, false, kHeadroom, job).predictions; });
+  return result;
+}
+
+Report report_on_gpu(const Model& model, const Table& table, const Scoring& scoring,
+                     bool with_nodes, Job& job) {
+  if (scoring.out_of_bag || scoring.stops_at_unseen || scoring.shuffled_column || with_nodes)
+    refuse("device 'cuda' does not support bagging, indexing or trapUnobserved; use device 'cpu'");
+  Report result = empty_report(model, table.rows, false);
+  gpu::predict(model, table,
+               {.means = result.predictions.data(),
+                .votes = result.votes.empty() ? nullptr : result.votes.data()},
+               job);
   return result;
 }
 

@@ -29,4 +29,8 @@ struct Report {
 Report report(const Model& model, const Table& table, const Scoring& scoring, bool with_nodes,
               Job& job);
 
+// The same, from a GPU. It refuses anything but plain scoring.
+Report report_on_gpu(const Model& model, const Table& table, const Scoring& scoring,
+                     bool with_nodes, Job& job);
+
 }  // namespace weald

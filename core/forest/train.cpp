@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "device/gpu_search.h"
 #include "forest/intervals.h"
 #include "forest/out_of_bag.h"
 #include "model/finish_tree.h"
@@ -126,8 +127,12 @@ Training::Training(const ForestRequest& request, Job& job)
       frame_(request.presorted) {
   const SettingsReader::Entry max_bins = reader_.take("max_bins");
   const size_t bins = max_bins.empty() ? 0 : max_bins.whole(0, 2, INT32_MAX);
-  reader_.take("device").choice({"cpu"});
+  on_gpu_ = gpu::is_wanted(reader_.take("device"));
   reader_.refuse_unread();
+  if (on_gpu_) gpu::check_supported(options_, frame_ ? frame_->is_sparse() : !!request.x.sparse);
+  const bool outlined = on_gpu_ && gpu::ranks_alone(request.x, schema_, bins);
+  if (request.x.on_gpu && (!outlined || out_of_bag_))
+    refuse("this fit needs X in the host's memory");
   const bool adds_trees = !request.earlier || trees_ > request.earlier->members.size();
   if (out_of_bag_ && adds_trees && !sampling_.leaves_rows_out())
     refuse("oob_score needs bootstrap, or no row is out of bag");
@@ -140,7 +145,10 @@ Training::Training(const ForestRequest& request, Job& job)
         "with warm_start, monotonic_cst must stay as it was, or the earlier trees would break it");
   }
   if (request.earlier && out_of_bag_) check_training_rows(*request.earlier, target_);
-  if (!frame_ || frame_->most_bins() != bins || frame_->schema() != schema_) {
+  if (outlined) {
+    schema_.check(request.x);
+    frame_ = std::make_shared<const Frame>(target_.rows, schema_);
+  } else if (!frame_ || frame_->most_bins() != bins || frame_->schema() != schema_) {
     frame_ = std::make_shared<const Frame>(
         table(), schema_, bins > 0 ? Binning(bins, sampling_.copies(), seed_) : Binning(), job);
   }
@@ -150,6 +158,17 @@ const Table& Training::table() {
   if (request_.x.rows > 0) return request_.x;
   if (decoded_.rows == 0) decoded_ = request_.presorted->decode();
   return decoded_;
+}
+
+Recipe Training::recipe(Job& job) {
+  Recipe recipe{.frame = *frame_,
+                .target = target_,
+                .options = options_,
+                .sampling = sampling_,
+                .seed = seed_};
+  if (on_gpu_ && !remote_) remote_ = std::make_unique<gpu::Search>(recipe, request_.x, job);
+  recipe.remote = remote_.get();
+  return recipe;
 }
 
 Model Training::fit(Job& job) {
@@ -170,11 +189,7 @@ Model Training::fit(Job& job) {
                             .rows = target_.rows,
                             .fingerprint = target_.fingerprint(),
                             .responses = keep_leaves_ ? target_.values : std::vector<double>()}));
-  const Recipe recipe{.frame = *frame_,
-                      .target = target_,
-                      .options = options_,
-                      .sampling = sampling_,
-                      .seed = seed_};
+  const Recipe recipe = this->recipe(job);
   grow_trees(recipe, first, trees_, job, [&](const GrownTree& grown) {
     model.members[grown.index] = {
         .tree = std::make_shared<const Tree>(finish_tree(recipe, grown, keep_leaves_)),
@@ -194,6 +209,7 @@ PruningPath Training::pruning_path(Job& job) {
   TreeOptions unpruned = options_;
   unpruned.pruning_alpha = 0;
   unpruned.split.measures_root = true;
+  if (on_gpu_) gpu::check_supported(unpruned, false);
   PruningPath path;
   grow_trees({.frame = *frame_,
               .target = target_,

@@ -43,6 +43,11 @@ class Training {
   // The predictors' values, which a presorted frame gives back only when they are needed.
   const Table& table();
 
+  size_t trees() const { return trees_; }
+
+  // The first call presorts on the GPU, if that is the device. The frame may then be an outline.
+  Recipe recipe(Job& job);
+
   // The job advances once for each new tree.
   Model fit(Job& job);
   // Of the first tree, before any pruning.
@@ -60,7 +65,9 @@ class Training {
   size_t trees_;
   bool out_of_bag_;
   bool keep_leaves_;
+  bool on_gpu_ = false;
   std::shared_ptr<const Frame> frame_;
+  std::unique_ptr<RemoteSearch> remote_;
 };
 
 }  // namespace weald

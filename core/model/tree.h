@@ -10,38 +10,9 @@
 #include <span>
 #include <vector>
 
+#include "model/flat_split.h"
+
 namespace weald {
-
-// A stretch of another array, kept in the 8 bytes of a threshold or a leaf value.
-struct Stretch {
-  uint32_t first;
-  uint32_t size;
-};
-
-struct Split {
-  enum Flag : uint8_t {
-    kLeftIsLeaf = 1,
-    kRightIsLeaf = 2,
-    kMissingGoesRight = 4,
-    kLevelBits = 8,   // categorical: the levels that go left are a bit set in Tree::levels
-    kLevelList = 16,  // categorical: they are an ascending list there
-    kNeverSawMissing = 32,
-  };
-  static constexpr int kFlagBits = 6;
-
-  double threshold;  // values up to it go left; for a categorical split, a Stretch
-  uint32_t word;     // the feature, above the flags
-  uint32_t splits_before_children;
-
-  uint32_t feature() const { return word >> kFlagBits; }
-  bool has(Flag flag) const { return (word & flag) != 0; }
-  bool categorical() const { return (word & (kLevelBits | kLevelList)) != 0; }
-  Stretch levels() const { return std::bit_cast<Stretch>(threshold); }
-
-  // `side` is 0 for left and 1 for right.
-  bool is_leaf(uint32_t side) const { return ((word >> side) & 1) != 0; }
-  uint32_t splits_before(uint32_t side) const { return splits_before_children + (side & ~word); }
-};
 
 // Levels, as a bit set or as an ascending list.
 struct LevelSet {
@@ -49,8 +20,7 @@ struct LevelSet {
   bool is_list;
 
   bool contains(uint32_t level) const {
-    return is_list ? std::ranges::binary_search(words, level)
-                   : level / 32 < words.size() && ((words[level / 32] >> (level % 32)) & 1) != 0;
+    return holds_level(words.data(), words.size(), is_list, level);
   }
   // Those below `count`.
   std::vector<uint32_t> levels(size_t count) const {

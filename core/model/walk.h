@@ -16,9 +16,7 @@ inline constexpr size_t kWalkPadding = 8;
 
 // 0 if a value goes left at a split, and 1 if it goes right.
 inline uint32_t side_of(const Tree& tree, const Split& split, double value) {
-  if (std::isnan(value)) return static_cast<uint32_t>(split.has(Split::kMissingGoesRight));
-  if (!split.categorical()) return static_cast<uint32_t>(value > split.threshold);
-  return static_cast<uint32_t>(!tree.left_levels(split).contains(static_cast<int32_t>(value)));
+  return split.side_of(value, tree.levels.data());
 }
 
 // Walks up to kMostWalks `rows` of a block. They come back in another order, with the numbers of

@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator, MultiOutputMixin
 from sklearn.exceptions import NotFittedError
 from tqdm.auto import tqdm
 
-from weald import _core, _settings, _targets
+from weald import _core, _gpu, _settings, _targets
 from weald._predictors import Predictors
 from weald._types import Array, Data, Floats, Setting
 
@@ -117,9 +117,10 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         sample_weight: Data = None,
         groups: Data = None,
         earlier: _core.Model | None = None,
+        on_gpu: bool = False,
     ) -> tuple[_core.Request, list[Array]]:
-        """A fit for the core to run, and each output's classes."""
-        predictors = Predictors(x)
+        """A fit for the core to run, and each output's classes. With `on_gpu`, X stays there."""
+        predictors = Predictors(x, on_gpu)
         target, classes = self._encode_target(y)
         categorical = predictors.declared(self.categorical_features)
         table = _core.Table(0, [])
@@ -146,12 +147,23 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
             request.draw_bags(lambda tree, rows: _targets.bag_table(sampler(tree, rows)))
         return request, classes
 
+    def _fits_in_place(self, x: Data) -> bool:
+        """Whether X can stay on the GPU. Labels, bins and out-of-bag scores need a host's copy."""
+        return (
+            _gpu.is_matrix(x)
+            and self.device == "cuda"
+            and self.max_bins is None
+            and not getattr(self, "oob_score", False)
+            and not Predictors(x, on_gpu=True).declared(self.categorical_features)
+        )
+
     def _fit(self, x: Data, y: Data, sample_weight: Data, groups: Data) -> Self:
         warm = getattr(self, "warm_start", False)
         if warm not in (True, False):
             raise ValueError(f"warm_start must be True or False; got {warm!r}")
         earlier = vars(self).get("_model") if warm else None
-        request, classes = self._request(x, y, sample_weight, groups, earlier)
+        on_gpu = self._fits_in_place(x) and not (earlier and earlier.categorical_columns)
+        request, classes = self._request(x, y, sample_weight, groups, earlier, on_gpu)
         with self._progress(done_trees=earlier.trees if earlier else 0) as on_progress:
             model = request.fit(self._threads, on_progress)
         if earlier and earlier.trees == model.trees:
@@ -182,9 +194,12 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         model = self._fitted
         return model, Predictors(x).for_model(model)
 
-    def _predict(self, x: Data) -> Floats:
-        model, table = self._read(x)
-        return model.predict(table, self._threads)
+    def _predict(self, x: Data) -> Any:
+        """The result lies where X does."""
+        model = self._fitted
+        if _gpu.is_matrix(x) and not model.categorical_columns:
+            return _gpu.predict(model, x)
+        return _gpu.beside(x, model.predict(self._read(x)[1], self._threads))
 
     def apply(self, X: Data) -> Array:
         """Rows x trees: the number of the leaf that each row reaches, as in `tree_table`."""

@@ -8,7 +8,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 import scipy.sparse
 
-from weald import _columns, _core, _settings
+from weald import _columns, _core, _gpu, _settings
 from weald._columns import Column
 from weald._types import Array, CategoricalFeatures, Data
 
@@ -17,6 +17,8 @@ def as_array(data: Data) -> Array:
     """Lists that hold text become arrays of objects, so that their numbers stay numbers."""
     if isinstance(data, np.ndarray):
         return data if isinstance(data, np.ma.MaskedArray) else np.asarray(data)
+    if _gpu.holds(data):
+        return _gpu.to_host(data)
     array = np.asarray(data)
     return np.asarray(data, dtype=object) if array.dtype.kind in "US" else array
 
@@ -36,8 +38,9 @@ def _refuse_mixed_objects(labels: list[Any], name: str) -> None:
 class Predictors:
     """The shape and names of X. Columns are converted only when they are asked for."""
 
-    def __init__(self, x: Data) -> None:
+    def __init__(self, x: Data, on_gpu: bool = False) -> None:
         self.names: list[str] = []
+        self._gpu_matrix = x if on_gpu else None
         self._matrix: Array | None = None
         self._frame: Any = None
         self._sparse: Any = None
@@ -48,6 +51,9 @@ class Predictors:
                 self.presorted.columns,
                 self.presorted.names,
             )
+            return
+        if on_gpu:
+            self.rows, self.columns = x.shape
             return
         if not isinstance(x, np.ndarray):
             if scipy.sparse.issparse(x) and x.ndim == 2:
@@ -134,6 +140,8 @@ class Predictors:
         names = self.names if positions is None else [self.names[at] for at in positions]
         if self.presorted is not None:
             return self.presorted.decode(positions)
+        if self._gpu_matrix is not None:
+            return _gpu.table(self._gpu_matrix)
         table = _core.Table(self.rows, names)
         if (sparse := self._sparse) is not None:
             arrays = (

@@ -19,6 +19,7 @@ wanted_results <- function(quantVec, quantiles, ctgCensus, indexing, trapUnobser
 #' @param newdata The rows to score. Named columns are matched by name, and others are passed over.
 #'   Levels are matched by label.
 #' @param sampler The forest's `Sampler`. It is checked if given, and needed for an `arbTrain`.
+#' @param device `"cpu"`, or `"cuda"` to walk the trees on a GPU, with the same results.
 #' @param yTest The true responses, to score the prediction.
 #' @param keyedFrame Accepted; columns are matched by name either way.
 #' @param bagging Take `newdata` to be the training rows, and score each by the trees that left it
@@ -34,14 +35,18 @@ wanted_results <- function(quantVec, quantiles, ctgCensus, indexing, trapUnobser
 predict.wealdForest <- function(object, newdata, sampler = NULL, yTest = NULL, keyedFrame = FALSE,
                                 quantVec = numeric(0), quantiles = length(quantVec) > 0,
                                 ctgCensus = "votes", indexing = FALSE, trapUnobserved = FALSE,
-                                bagging = FALSE, nThread = 0, verbose = FALSE, ...) {
+                                bagging = FALSE, nThread = 0, verbose = FALSE, device = "cpu",
+                                ...) {
   refuse_unknown(...)
   if (missing(newdata)) refuse("predict needs newdata; out-of-bag results are in $prediction")
   if (!is.null(sampler) || inherits(object, "wealdTrain")) check_sampler(object, sampler)
   flag(keyedFrame)
   wanted <- wanted_results(quantVec, quantiles, ctgCensus, indexing, trapUnobserved, nThread)
   if (flag(verbose)) message("Predicting")
-  how <- list(bagging = flag(bagging), trap = wanted$trap)
+  how <- list(bagging = flag(bagging), trap = wanted$trap, device = word(device))
+  if (how$device == "cuda" && length(wanted$levels) > 0) {
+    refuse("device 'cuda' does not support quantiles; use device 'cpu'")
+  }
   prediction <- predict_table(object, model_table(object, newdata), how, wanted)
   if (is.null(yTest)) {
     return(prediction)

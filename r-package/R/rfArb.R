@@ -46,7 +46,7 @@
 #' @param criterion `"gini"` or `"entropy"`; `"squared_error"`, `"absolute_error"` or `"poisson"`.
 #' @param categorySmoothing How many rows' worth of its mean in the root each level's mean gets
 #'   before a node orders its levels; 50 by default.
-#' @param device `"cpu"`.
+#' @param device `"cpu"`, or `"cuda"` to grow the same trees on a GPU.
 #' @param formula Such as `y ~ .`, `y ~ . - id` or `log(y) ~ a + sqrt(b)`.
 #' @param data A data frame with the formula's columns.
 #' @return An `rfArb`, with the fields `sampler`, `leaf`, `forest`, `signature`, `training`,

@@ -1,0 +1,81 @@
+#include "device/gpu_predict.h"
+
+#include <algorithm>
+
+#include "device/gpu_library.h"
+#include "device/gpu_matrix.h"
+#include "model/predict.h"
+#include "support/error.h"
+
+namespace weald::gpu {
+namespace {
+
+Handle<Forest> upload(const ForestApi& api, const Model& model) {
+  std::vector<TreeArrays> trees;
+  trees.reserve(model.members.size());
+  for (const Member& member : model.members) {
+    const Tree& tree = *member.tree;
+    trees.push_back({.splits = tree.splits.data(),
+                     .split_count = tree.splits.size(),
+                     .levels = tree.levels.data(),
+                     .level_count = tree.levels.size(),
+                     .leaf_values = tree.leaf_values.data(),
+                     .entry_columns = tree.entry_columns.data(),
+                     .entry_values = tree.entry_values.data(),
+                     .entry_count = tree.entry_values.size()});
+  }
+  const Trees all{.trees = trees.data(),
+                  .count = trees.size(),
+                  .width = model.outputs.width(),
+                  .one_response = model.one_response(),
+                  .headroom = kHeadroom};
+  return create(api.create_forest, all, api.drop_forest);
+}
+
+// Rows of the host's, as the trees see them, column after column.
+void read_part(const RowSource& source, size_t first, size_t rows, size_t columns, double* out,
+               Job& job) {
+  const size_t most = source.most_rows();
+  const size_t tasks = (rows + most - 1) / most;
+  std::vector<BlockMemory> memories(job.workers(tasks));
+  job.parallel_for(tasks, [&](size_t task, size_t worker) {
+    const size_t done = task * most;
+    const RowBlock block =
+        source.block(first + done, std::min(most, rows - done), memories[worker]);
+    for (size_t column = 0; column < columns; ++column) {
+      for (size_t row = 0; row < block.rows; ++row)
+        out[(column * rows) + done + row] = block.at(row, column);
+    }
+  });
+}
+
+}  // namespace
+
+void predict(const Model& model, const Table& table, Scores scores, Job& job) {
+  if (table.on_gpu && !model.schema.categories.empty())
+    refuse("categories are matched by label, so X must be in the host's memory");
+  const RowSource source(model.schema, table);
+  const auto& api = find_api<ForestApi>();
+  const Handle<Forest> forest = upload(api, model);
+  const size_t columns = table.width();
+  const size_t together = std::max<size_t>(1, kPartCells / columns);
+  Buffer<double> memory;
+  for (size_t first = 0; first < table.rows; first += together) {
+    job.throw_if_cancelled();
+    const size_t rows = std::min(together, table.rows - first);
+    Matrix part{};
+    if (table.on_gpu) {
+      part = matrix_of(table, 0, columns);
+      part.data += static_cast<ptrdiff_t>(first) * part.row_stride;
+      part.rows = rows;
+    } else {
+      read_part(source, first, rows, columns, memory.reserve(rows * columns), job);
+      part = matrix_of(memory.data(), rows, columns);
+    }
+    check(api.score(forest.get(), &part, &scores));
+    scores.means += rows * model.outputs.width();
+    if (scores.votes != nullptr) scores.votes += rows * model.outputs.width();
+  }
+}
+
+}  // namespace weald::gpu

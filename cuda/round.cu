@@ -1,0 +1,131 @@
+// Rounds each node's weights and responses to integers on its own scale, as Rounder does.
+#include "level.h"
+#include "split/gain.h"
+
+namespace weald::gpu {
+namespace {
+
+WEALD_SHARED double real_weight(const TreeState& tree, uint32_t row) {
+  return tree.counts[row] * tree.real_weights[row];
+}
+
+WEALD_SHARED int weight_exponent(const Level& level, size_t node) {
+  return level.tree.real_weights == nullptr
+             ? 0
+             : weight_exponent_for(level.nodes[node].size, value_of(level.cells[node].heaviest));
+}
+
+WEALD_SHARED double range(const Level& level, size_t node) {
+  double widest = 0;
+  for (size_t output = 0; output < level.data.outputs; ++output)
+    widest = larger(widest, level.highest(node, output) - level.origin(node, output));
+  return widest;
+}
+
+WEALD_SHARED void measure_row(const Level& level, size_t place) {
+  const Data& data = level.data;
+  const size_t node = level.owners[place];
+  const uint32_t row = level.row_at(place);
+  if (level.tree.real_weights != nullptr)
+    raise_to(level.cells[node].heaviest, key_of(real_weight(level.tree, row)));
+  for (size_t output = 0; data.responses != nullptr && output < data.outputs; ++output) {
+    const uint64_t key = key_of(data.responses[(output * data.rows) + row]);
+    uint64_t* extremes = level.extremes + (2 * ((node * data.outputs) + output));
+    raise_to(extremes[0], ~key);
+    raise_to(extremes[1], key);
+  }
+}
+
+WEALD_SHARED void weigh_row(const Level& level, size_t place) {
+  const Data& data = level.data;
+  const size_t node = level.owners[place];
+  const uint32_t row = level.row_at(place);
+  const uint64_t weight = level.tree.weights[row] =
+      level.tree.real_weights == nullptr
+          ? level.tree.counts[row]
+          : static_cast<uint64_t>(
+                whole_weight(Scale(weight_exponent(level, node)), real_weight(level.tree, row)));
+  add_to(level.cells[node].whole_weight, weight);
+  for (size_t output = 0; data.classes != nullptr && output < data.outputs; ++output)
+    add_to(level.totals[(node * data.width) + data.classes[(output * data.rows) + row]], weight);
+}
+
+WEALD_SHARED void round_row(const Level& level, size_t place) {
+  const Data& data = level.data;
+  const size_t node = level.owners[place];
+  const uint32_t row = level.row_at(place);
+  const Scale scale(response_exponent_for(static_cast<double>(level.cells[node].whole_weight),
+                                          range(level, node)));
+  for (size_t output = 0; output < data.outputs; ++output) {
+    double y = data.responses[(output * data.rows) + row];
+    const double origin = level.origin(node, output);
+    scale.measure(y, origin);
+    if (origin == level.highest(node, output)) y = 0;  // scaling it might have overflowed
+    const auto sum = static_cast<uint64_t>(whole_sum(
+        level.tree.real_weights != nullptr, static_cast<double>(level.tree.weights[row]), y));
+    add_to(level.totals[(node * data.width) + output],
+           level.tree.sums[(output * data.rows) + row] = sum);
+  }
+}
+
+WEALD_SHARED void finish_node(const Level& level, size_t node) {
+  const Data& data = level.data;
+  Cells& cells = level.cells[node];
+  cells.size = level.nodes[node].size;
+  cells.weight = static_cast<double>(cells.whole_weight);
+  cells.weight_exponent = weight_exponent(level, node);
+  cells.least_weight = level.tree.units.least_weight(cells.weight_exponent);
+  cells.least_rows = data.least_rows;
+  cells.scaled_bounds = level.nodes[node].bounds;
+  uint64_t* totals = level.totals + (node * data.width);
+  for (uint32_t column = 0; column < data.width; ++column) {
+    if (data.classes != nullptr && totals[column] == 0) continue;
+    totals[cells.channels] = totals[column];
+    level.columns[(node * data.width) + cells.channels++] = column;
+  }
+  if (data.classes != nullptr ? cells.channels == data.outputs : range(level, node) == 0) {
+    cells.channels = 0;
+  } else if (data.classes == nullptr) {
+    cells.response_exponent = response_exponent_for(cells.weight, range(level, node));
+    Scale(cells.response_exponent).measure(cells.scaled_bounds.lower, level.origin(node, 0));
+    Scale(cells.response_exponent).measure(cells.scaled_bounds.upper, level.origin(node, 0));
+  }
+  raise_to(level.extent->channels, cells.channels);
+}
+
+WEALD_SHARED void keep_root(const Level& level, size_t i) {
+  const Data& data = level.data;
+  if (i == 0) {
+    *level.tree.root = level.cells[0];
+    for (size_t output = 0; data.responses != nullptr && output < data.outputs; ++output)
+      level.tree.root_origins[output] = level.origin(0, output);
+  }
+  const uint32_t feature = data.categorical[i / level.places];
+  const uint32_t row = level.row_at(i % level.places);
+  const size_t own = data.levels_before[feature] + data.level(feature, data.key(feature, row));
+  uint64_t* fields = level.tree.root_levels + (own * (1 + data.width));
+  add_to(fields[0], level.tree.weights[row]);
+  for (size_t output = 0; output < data.outputs; ++output) {
+    const size_t column =
+        data.classes != nullptr ? data.classes[(output * data.rows) + row] : output;
+    add_to(fields[1 + column], level.sum_of(row, column));
+  }
+}
+
+}  // namespace
+
+void round_nodes(Stream& stream, Level level, bool is_root) {
+  const bool regresses = level.data.responses != nullptr;
+  if (regresses || level.tree.real_weights != nullptr)
+    stream.each(level.places, [=] WEALD_SHARED(size_t place) { measure_row(level, place); });
+  stream.each(level.places, [=] WEALD_SHARED(size_t place) { weigh_row(level, place); });
+  if (regresses)
+    stream.each(level.places, [=] WEALD_SHARED(size_t place) { round_row(level, place); });
+  stream.each(level.count, [=] WEALD_SHARED(size_t node) { finish_node(level, node); });
+  if (is_root && level.data.smooths) {
+    stream.each(level.data.categorical_count * level.places,
+                [=] WEALD_SHARED(size_t i) { keep_root(level, i); });
+  }
+}
+
+}  // namespace weald::gpu
