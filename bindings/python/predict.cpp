@@ -25,7 +25,7 @@ void bind_prediction(nb::class_<Model>& model) {
           [](const Model& self, const HostTable& x, Threads threads) {
             return to_numpy(
                 run(threads, walks(self, x), [&](Job& job) { return predict(self, x.table, job); }),
-                {x.table.rows, self.outputs.width()});
+                {x.table.rows, self.prediction_width()});
           },
           "x"_a, "threads"_a.none())
       .def_prop_ro("width", [](const Model& self) { return self.outputs.width(); })
@@ -112,7 +112,7 @@ void bind_explanation(nb::class_<Model>& model) {
           [](const Model& self, const HostTable& x, Threads threads) {
             const auto work = [&](Job& job) { return shap_values(self, x.table, job); };
             return to_numpy(run(threads, kBriefWork, work),
-                            {x.table.rows, self.schema.columns, self.outputs.width()});
+                            {x.table.rows, self.schema.columns, self.leaf_width()});
           },
           "x"_a, "threads"_a.none())
       .def(

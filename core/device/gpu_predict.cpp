@@ -52,6 +52,7 @@ void read_part(const RowSource& source, size_t first, size_t rows, size_t column
 }  // namespace
 
 void predict(const Model& model, const Table& table, Scores scores, Job& job) {
+  model.require_forest("predictions on a GPU");
   if (table.on_gpu && !model.schema.categories.empty())
     refuse("categories are matched by label, so X must be in the host's memory");
   const RowSource source(model.schema, table);

@@ -107,6 +107,7 @@ RowMasks Scoring::masks(const Model& model, const Table& table, Job& job) const 
 
 Report report(const Model& model, const Table& table, const Scoring& scoring, bool with_nodes,
               Job& job) {
+  model.require_forest("votes and out-of-bag results");
   Report result = add_up(model, table, scoring, with_nodes, 1, job);
   mend_overflow(result.predictions,
                 [&] { return add_up(model, table, scoring, false, kHeadroom, job).predictions; });

@@ -21,13 +21,6 @@ void check_shape(const Table& x) {
   check_size(x.rows, x.width());
 }
 
-size_t training_rows(const ForestRequest& request) {
-  if (!request.presorted) check_shape(request.x);
-  const size_t rows = request.presorted ? request.presorted->rows() : request.x.rows;
-  if (request.y.rows != rows) refuse("X has ", rows, " rows, but y has ", request.y.rows);
-  return rows;
-}
-
 Target read_target(SettingsReader& reader, const ForestRequest& request) {
   training_rows(request);
   return Target(request.y, reader.take("skip_missing_y").flag(false));
@@ -59,6 +52,15 @@ std::optional<std::vector<size_t>> categorical_columns(const SettingsReader::Ent
   return positions;
 }
 
+}  // namespace
+
+size_t training_rows(const ForestRequest& request) {
+  if (!request.presorted) check_shape(request.x);
+  const size_t rows = request.presorted ? request.presorted->rows() : request.x.rows;
+  if (request.y.rows != rows) refuse("X has ", rows, " rows, but y has ", request.y.rows);
+  return rows;
+}
+
 Schema choose_schema(const SettingsReader::Entry& categorical, const ForestRequest& request) {
   const auto listed = categorical_columns(
       categorical, request.presorted ? request.presorted->columns() : request.x.width());
@@ -72,8 +74,6 @@ Schema choose_schema(const SettingsReader::Entry& categorical, const ForestReque
   }
   return schema;
 }
-
-}  // namespace
 
 GivenBags draw_bags(const ForestRequest& request, const Sampler& sampler) {
   SettingsReader reader(request.settings);

@@ -26,6 +26,11 @@ struct ForestRequest {
   std::shared_ptr<const Model> earlier;  // a warm start keeps this model's trees and adds to them
 };
 
+// Refuses an empty X, and a y of another length.
+size_t training_rows(const ForestRequest& request);
+// `categorical` is the setting categorical_features.
+Schema choose_schema(const SettingsReader::Entry& categorical, const ForestRequest& request);
+
 // Asks a host's sampler for each new tree's rows, on this thread.
 using Sampler = std::function<std::vector<double>(size_t tree, size_t rows)>;
 GivenBags draw_bags(const ForestRequest& request, const Sampler& sampler);

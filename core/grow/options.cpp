@@ -97,6 +97,20 @@ CriterionTraits read_criterion(const SettingsReader::Entry& entry, const Target&
   return chosen;
 }
 
+std::vector<double> read_split_quantiles(const SettingsReader::Entry& entry, size_t columns,
+                                         bool random_cuts) {
+  std::vector<double> quantiles = entry.get<std::vector<double>>() != nullptr
+                                      ? per_feature(entry, columns, "a number from 0 to 1",
+                                                    [](double q) { return q >= 0 && q <= 1; })
+                                      : std::vector{entry.real(0.5, 0, 1)};
+  if (random_cuts && std::ranges::count(quantiles, 0.5) < std::ssize(quantiles)) {
+    refuse(entry.name, " cannot apply to extra trees, whose thresholds are drawn at random");
+  }
+  return quantiles;
+}
+
+}  // namespace
+
 std::vector<int8_t> read_directions(const SettingsReader::Entry& entry, const Schema& schema,
                                     const Outputs& outputs) {
   if (entry.empty()) return {};
@@ -115,30 +129,19 @@ std::vector<int8_t> read_directions(const SettingsReader::Entry& entry, const Sc
   return {given.begin(), given.end()};
 }
 
-std::vector<double> read_split_quantiles(const SettingsReader::Entry& entry, size_t columns,
-                                         bool random_cuts) {
-  std::vector<double> quantiles = entry.get<std::vector<double>>() != nullptr
-                                      ? per_feature(entry, columns, "a number from 0 to 1",
-                                                    [](double q) { return q >= 0 && q <= 1; })
-                                      : std::vector{entry.real(0.5, 0, 1)};
-  if (random_cuts && std::ranges::count(quantiles, 0.5) < std::ssize(quantiles)) {
-    refuse(entry.name, " cannot apply to extra trees, whose thresholds are drawn at random");
-  }
-  return quantiles;
-}
-
-}  // namespace
-
 size_t count_candidates(const Setting& max_features, size_t columns) {
   return std::max<size_t>(1,
                           feature_limit({.name = "max_features", .value = max_features}, columns));
 }
 
-double TreeOptions::threshold(size_t feature, double lower, double upper) const {
-  const double quantile = split_quantiles[split_quantiles.size() > 1 ? feature : 0];
+double threshold_between(double lower, double upper, double quantile) {
   const double point = (lower * (1 - quantile)) + (upper * quantile);
   if (point >= upper) return std::nextafter(upper, lower);
   return point >= lower ? point : lower;
+}
+
+double TreeOptions::threshold(size_t feature, double lower, double upper) const {
+  return threshold_between(lower, upper, split_quantiles[split_quantiles.size() > 1 ? feature : 0]);
 }
 
 TreeOptions::TreeOptions(SettingsReader& reader, const Schema& schema, const Target& target)

@@ -13,6 +13,13 @@ enum class Search : uint8_t { kAuto, kBucketed, kRestaged };
 // How many candidates the setting max_features means.
 size_t count_candidates(const Setting& max_features, size_t columns);
 
+// lower <= threshold < upper, whatever the rounding.
+double threshold_between(double lower, double upper, double quantile);
+
+// The setting monotonic_cst: a direction for each predictor, or none if all are free.
+std::vector<int8_t> read_directions(const SettingsReader::Entry& entry, const Schema& schema,
+                                    const Outputs& outputs);
+
 struct TreeOptions {
   // Takes its settings from `reader`, and checks them against the data.
   TreeOptions(SettingsReader& reader, const Schema& schema, const Target& target);

@@ -95,27 +95,16 @@ Split categorical_split(std::span<const uint32_t> left, std::span<const uint32_t
 
 // What a node never saw follows its heavier child, or the left on a tie. A categorical split puts
 // that child on the right, so that prediction need look only at the left levels.
-Tree finish_tree(const Recipe& recipe, const GrownTree& grown, bool keep_leaves) {
-  const PreTree& pre_tree = grown.pre_tree;
+Tree lay_out_splits(const Frame& frame, const PreTree& pre_tree, std::span<const double> thresholds,
+                    std::span<const double> weights, std::vector<uint32_t>& leaf_queue) {
   const size_t splits = pre_tree.splits.size();
-  LeafScorer scorer(recipe, grown);
-  std::vector<double> weights((2 * splits) + 2);
-  const auto weight = [&](NodeLink link) -> double& { return weights[link.slot()]; };
-  for (size_t i = 0; i <= splits; ++i) weight(NodeLink::to_leaf(i)) = scorer.weight(i);
-  for (size_t i = splits; i-- > 0;) {
-    weight(NodeLink::to_split(i)) =
-        weight(pre_tree.splits[i].children[0]) + weight(pre_tree.splits[i].children[1]);
-  }
-
-  const std::vector<double> thresholds = find_thresholds(recipe, pre_tree);
-
+  const auto weight = [&](NodeLink link) { return weights[link.slot()]; };
   Tree tree;
   tree.gain_exponent = pre_tree.scale.gain_exponent;
-  tree.weight_exponent = grown.weight_exponent;
   tree.splits.reserve(splits);
   tree.gains.reserve(splits);
   std::vector<uint32_t> split_queue(splits + 1);
-  std::vector<uint32_t> leaf_queue(splits + 2);
+  leaf_queue.resize(splits + 2);
   size_t queued_splits = 0;
   size_t queued_leaves = 0;
   const auto enqueue = [&](NodeLink link) {
@@ -128,7 +117,7 @@ Tree finish_tree(const Recipe& recipe, const GrownTree& grown, bool keep_leaves)
     __builtin_prefetch(&pre_tree.splits[split_queue[std::min(i + 8, queued_splits - 1)]]);
     const PreSplit& source = pre_tree.splits[split_queue[i]];
     const RankSplit& rule = source.rule;
-    const FrameColumn& column = recipe.frame.column(rule.feature);
+    const FrameColumn& column = frame.column(rule.feature);
     const bool right_is_heavier = weight(source.children[1]) > weight(source.children[0]);
     const bool swapped = column.categorical && !right_is_heavier;
     Split split{.threshold = thresholds[split_queue[i]], .word = 0, .splits_before_children = 0};
@@ -152,7 +141,26 @@ Tree finish_tree(const Recipe& recipe, const GrownTree& grown, bool keep_leaves)
     tree.gains.push_back(static_cast<float>(rule.gain));
   }
   tree.link();
+  leaf_queue.pop_back();
+  return tree;
+}
 
+Tree finish_tree(const Recipe& recipe, const GrownTree& grown, bool keep_leaves) {
+  const PreTree& pre_tree = grown.pre_tree;
+  const size_t splits = pre_tree.splits.size();
+  LeafScorer scorer(recipe, grown);
+  std::vector<double> weights((2 * splits) + 2);
+  const auto weight = [&](NodeLink link) -> double& { return weights[link.slot()]; };
+  for (size_t i = 0; i <= splits; ++i) weight(NodeLink::to_leaf(i)) = scorer.weight(i);
+  for (size_t i = splits; i-- > 0;) {
+    weight(NodeLink::to_split(i)) =
+        weight(pre_tree.splits[i].children[0]) + weight(pre_tree.splits[i].children[1]);
+  }
+
+  std::vector<uint32_t> leaf_queue;
+  Tree tree = lay_out_splits(recipe.frame, pre_tree, find_thresholds(recipe, pre_tree), weights,
+                             leaf_queue);
+  tree.weight_exponent = grown.weight_exponent;
   tree.leaf_values.resize(splits + 1);
   tree.leaf_weights.resize(splits + 1);
   for (size_t i = 0; i <= splits; ++i) {
@@ -160,7 +168,7 @@ Tree finish_tree(const Recipe& recipe, const GrownTree& grown, bool keep_leaves)
     tree.leaf_weights[i] = std::max(static_cast<float>(scorer.weight(leaf_queue[i])),
                                     std::numeric_limits<float>::min());
   }
-  if (keep_leaves) tree.members = list_members(grown, {leaf_queue.data(), splits + 1});
+  if (keep_leaves) tree.members = list_members(grown, leaf_queue);
   tree.levels.shrink_to_fit();
   tree.entry_columns.shrink_to_fit();
   tree.entry_values.shrink_to_fit();

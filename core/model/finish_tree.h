@@ -10,6 +10,11 @@ namespace weald {
 Split categorical_split(std::span<const uint32_t> left, std::span<const uint32_t> right,
                         std::vector<uint32_t>& store);
 
+// A tree without its leaves. `thresholds` is by split, and `weights` by NodeLink::slot().
+// `leaf_queue` gets each leaf's index in the pre-tree.
+Tree lay_out_splits(const Frame& frame, const PreTree& pre_tree, std::span<const double> thresholds,
+                    std::span<const double> weights, std::vector<uint32_t>& leaf_queue);
+
 Tree finish_tree(const Recipe& recipe, const GrownTree& grown, bool keep_leaves);
 
 }  // namespace weald

@@ -3,9 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/scores.h"
+
 namespace weald {
 
 std::vector<double> predict(const Model& model, const Table& table, Job& job) {
+  if (model.is_boosted())
+    return apply_link(model, raw_scores(model, table, {}, model.rounds(), job));
   const RowSource source(model.schema, table);
   const size_t width = model.outputs.width();
   const auto means = [&](double factor) {

@@ -34,7 +34,7 @@ void mend_overflow(std::vector<double>& means, const Careful& careful) {
   });
 }
 
-// Rows x Outputs::width(): mean responses, or class probabilities.
+// Rows x Model::prediction_width(): responses, or class probabilities.
 std::vector<double> predict(const Model& model, const Table& table, Job& job);
 
 // Rows x outputs: the position of the most probable class, and the first of them on a tie.
