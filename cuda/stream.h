@@ -15,6 +15,7 @@
 #include <cuda/std/functional>
 #include <deque>
 #include <memory>
+#include <new>
 #include <vector>
 
 #include "runtime.h"
@@ -86,6 +87,25 @@ struct ReadAs {
   WEALD_SHARED Sum operator()(size_t i) const { return read(i); }
 };
 
+// Thrust assigns to its output iterators, which a lambda inside one would forbid.
+template <class Sum, class Write>
+struct WriteAs {
+  Write write;
+
+  WEALD_SHARED explicit WriteAs(const Write& own) : write(own) {}
+  WriteAs(const WriteAs&) = default;
+
+  WEALD_SHARED WriteAs& operator=(const WriteAs& other) {
+    if (this != &other) {
+      write.~Write();
+      new (&write) Write(other.write);
+    }
+    return *this;
+  }
+
+  WEALD_SHARED void operator()(size_t i, Sum sum) const { write(i, sum); }
+};
+
 class Stream : public Runtime {
  public:
   // Calls body(i) for each i below `count`, in no fixed order. The host back end goes from the last
@@ -102,7 +122,7 @@ class Stream : public Runtime {
     const auto first = thrust::make_transform_iterator(thrust::counting_iterator<size_t>(0),
                                                        ReadAs<Sum, Read>{read});
     thrust::inclusive_scan(policy(temporaries_), first, first + count,
-                           thrust::make_tabulate_output_iterator(write), cuda::std::plus<Sum>());
+                           thrust::make_tabulate_output_iterator(WriteAs<Sum, Write>(write)), cuda::std::plus<Sum>());
   }
 
   // A stable sort.

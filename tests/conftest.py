@@ -1,3 +1,6 @@
+import os
+import re
+
 import numpy as np
 import pytest
 
@@ -36,3 +39,15 @@ def saved(tmp_path):
         return (tmp_path / "saved.weald").read_bytes()
 
     return read_back
+
+
+@pytest.fixture(scope="session")
+def gpu():
+    """Skips unless device="cuda" works: on a GPU, or on the host back end that `make test` names."""
+    if "WEALD_CUDA_LIBRARY" not in os.environ:
+        try:
+            weald.DecisionTreeRegressor(device="cuda").fit([[0], [1]], [0, 1])
+        except RuntimeError as error:
+            if not re.search("no usable GPU|needs weald's CUDA library", str(error)):
+                raise
+            pytest.skip(str(error))
