@@ -29,3 +29,15 @@ file(GLOB binding_sources CONFIGURE_DEPENDS bindings/python/*.cpp)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${binding_sources})
 target_link_libraries(_core PRIVATE weald_core)
 install(TARGETS _core LIBRARY DESTINATION weald)
+
+# R builds the CUDA library too, so its rules are in a Makefile. The links spare it any odd path.
+find_program(WEALD_NVCC nvcc)
+find_program(WEALD_MAKE NAMES gmake make)
+if(WEALD_NVCC AND WEALD_MAKE)
+  foreach(folder core cuda)
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/${folder} SYMBOLIC)
+  endforeach()
+  add_custom_target(weald_cuda ALL ${WEALD_MAKE} -s -f cuda/Makefile CORE=core NVCC=${WEALD_NVCC}
+    WERROR=${WEALD_WERROR} LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER})
+  install(FILES ${PROJECT_BINARY_DIR}/libweald_cuda.so DESTINATION weald OPTIONAL)
+endif()

@@ -1,4 +1,5 @@
 # Builds the CUDA library in the current folder, for CMake and for R alike: make -f cuda/Makefile.
+# CCCL is the folder of Thrust's headers, and LAUNCHER may be ccache.
 #   if-possible              libweald_cuda.so, unless WEALD_CUDA=OFF or there is no nvcc of CUDA 13
 #   libweald_cuda_host.so    the same source on Thrust's host back end, for the tests alone
 
@@ -8,8 +9,15 @@ NVCC ?= nvcc
 RELEASE := $(shell $(NVCC) --version 2>/dev/null | sed -n 's/.*release \([0-9]*\).*/\1/p')
 HEADERS := $(wildcard $(HERE)*.h $(CORE)/*/*.h)
 
+# An nvcc that rejects the machine's C++ compiler must not stop the rest from being installed.
 .PHONY: if-possible
-if-possible: $(if $(filter OFF,$(WEALD_CUDA)),,$(if $(filter 13 14,$(RELEASE)),libweald_cuda.so))
+if-possible:
+ifneq ($(WEALD_CUDA),OFF)
+ifeq ($(RELEASE),13)
+	$(MAKE) -f $(HERE)Makefile libweald_cuda.so || \
+		{ rm -f libweald_cuda.so; echo "weald is built without CUDA" >&2; test "$(WERROR)" != ON; }
+endif
+endif
 
 # Thrust takes most of the time to compile, so all the files share one pass over it.
 weald_cuda.cu: $(wildcard $(HERE)*.cu)

@@ -122,7 +122,8 @@ class Stream : public Runtime {
     const auto first = thrust::make_transform_iterator(thrust::counting_iterator<size_t>(0),
                                                        ReadAs<Sum, Read>{read});
     thrust::inclusive_scan(policy(temporaries_), first, first + count,
-                           thrust::make_tabulate_output_iterator(WriteAs<Sum, Write>(write)), cuda::std::plus<Sum>());
+                           thrust::make_tabulate_output_iterator(WriteAs<Sum, Write>(write)),
+                           cuda::std::plus<Sum>());
   }
 
   // A stable sort.

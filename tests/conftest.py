@@ -43,7 +43,7 @@ def saved(tmp_path):
 
 @pytest.fixture(scope="session")
 def gpu():
-    """Skips unless device="cuda" works: on a GPU, or on the host back end that `make test` names."""
+    """Skips unless device="cuda" works: on a GPU, or on the host back end of `make test`."""
     if "WEALD_CUDA_LIBRARY" not in os.environ:
         try:
             weald.DecisionTreeRegressor(device="cuda").fit([[0], [1]], [0, 1])

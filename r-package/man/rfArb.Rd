@@ -145,7 +145,7 @@ the loss.}
 \item{categorySmoothing}{How many rows' worth of its mean in the root each level's mean gets
 before a node orders its levels; 50 by default.}
 
-\item{device}{\code{"cpu"}.}
+\item{device}{\code{"cpu"}, or \code{"cuda"} to grow the same trees on a GPU.}
 
 \item{formula}{Such as \code{y ~ .}, \code{y ~ . - id} or \code{log(y) ~ a + sqrt(b)}.}
 

@@ -17,7 +17,9 @@ def assert_same_model(first, second):
 @pytest.mark.parametrize("dtype", ["f4", "f8", "i1", "i2", "i4", "i8", "u1", "u8", "?", "f2"])
 @pytest.mark.parametrize("order", "CF")
 def test_any_type_and_layout_fits_as_its_copy_on_the_host(cupy, random, dtype, order):
-    x = np.asarray(random.integers(100, size=(300, 8)) * (random.random((300, 8)) < 0.7), dtype, order)
+    x = np.asarray(
+        random.integers(100, size=(300, 8)) * (random.random((300, 8)) < 0.7), dtype, order
+    )
     y, weights = random.normal(size=150), random.random(150)
     view = np.s_[::-2, 1::3]
     model = weald.RandomForestRegressor(3, random_state=0, device="cuda")
