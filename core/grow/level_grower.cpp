@@ -35,40 +35,42 @@ void divide(NodeRows node, const uint8_t* marks, uint32_t* spare) {
 
 }  // namespace
 
-std::vector<PendingNode> LevelGrower::expand(std::span<const PendingNode> nodes, Growth& growth) {
-  std::vector<OpenNode> searched;
-  std::vector<ParentSlot> slots;
-  size_t rows = 0;
+void Level::open(std::span<const PendingNode> nodes, Growth& growth) {
+  nodes_.clear();
+  slots_.clear();
+  rows_ = 0;
   for (const auto& [node, slot] : nodes) {
     if (may_split(options_, node)) {
-      searched.push_back(node);
-      slots.push_back(slot);
-      rows += node.rows.size;
+      nodes_.push_back(node);
+      slots_.push_back(slot);
+      rows_ += node.rows.size;
     } else {
       growth.add_leaf(slot, RowSet(node.rows), node.bounds);
     }
   }
-  proposals_.resize(std::max(proposals_.size(), searched.size()));
-  proposer_.propose(searched, std::span(proposals_).first(searched.size()));
+  proposals_.resize(std::max(proposals_.size(), nodes_.size()));
+}
 
-  spares_.resize(std::max(spares_.size(), job_.workers(searched.size())));
-  job_.parallel_for(searched.size(), rows, [&](size_t i, size_t worker) {
+std::vector<PendingNode> Level::apply(Growth& growth,
+                                      const std::function<void(NodeRows)>& divided) {
+  spares_.resize(std::max(spares_.size(), job_.workers(nodes_.size())));
+  job_.parallel_for(nodes_.size(), rows_, [&](size_t i, size_t worker) {
     if (proposals_[i].left_rows == 0) return;
-    divide(searched[i].rows, proposals_[i].marks.data(),
-           spares_[worker].reserve(2 * searched[i].rows.size));
-    proposer_.divided(searched[i].rows);
+    divide(nodes_[i].rows, proposals_[i].marks.data(),
+           spares_[worker].reserve(2 * nodes_[i].rows.size));
+    divided(nodes_[i].rows);
   });
 
   std::vector<PendingNode> children;
-  for (size_t i = 0; i < searched.size(); ++i) {
-    const OpenNode& node = searched[i];
+  for (size_t i = 0; i < nodes_.size(); ++i) {
+    const OpenNode& node = nodes_[i];
     const auto& [left_rows, split, levels, marks] = proposals_[i];
     if (left_rows == 0) {
-      growth.add_leaf(slots[i], RowSet(node.rows), node.bounds);
+      growth.add_leaf(slots_[i], RowSet(node.rows), node.bounds);
       continue;
     }
     const ParentSlot slot =
-        growth.add_split(slots[i], split, growth.pre_tree.levels.size(), node.bounds);
+        growth.add_split(slots_[i], split, growth.pre_tree.levels.size(), node.bounds);
     growth.pre_tree.levels.insert(growth.pre_tree.levels.end(), levels.begin(), levels.end());
     OpenNode left = child_of(node, split, 0, 0, left_rows);
     OpenNode right = child_of(node, split, 1, left_rows, node.rows.size - left_rows);
@@ -77,6 +79,12 @@ std::vector<PendingNode> LevelGrower::expand(std::span<const PendingNode> nodes,
     children.push_back({right, slot + 1});
   }
   return children;
+}
+
+std::vector<PendingNode> LevelGrower::expand(std::span<const PendingNode> nodes, Growth& growth) {
+  level_.open(nodes, growth);
+  proposer_.propose(level_.nodes(), level_.proposals());
+  return level_.apply(growth, [&](NodeRows node) { proposer_.divided(node); });
 }
 
 std::vector<PendingNode> LevelGrower::grow_by_level(const OpenNode& root, size_t handed_rows,

@@ -1,0 +1,67 @@
+// Consecutive rows of the table, packed by column: each in the narrowest type that holds its values
+// exactly, and without its zeros if they are most of it. A column of zeros takes no bytes. The
+// label and the weight are two further columns, after the predictors.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cluster/cluster_message.h"
+#include "frame/table.h"
+
+namespace weald::cluster {
+
+inline constexpr size_t kMostSlabRows = size_t{1} << 16;
+
+// One column of a slab.
+struct Chunk {
+  size_t column;
+  ValueType type;
+  size_t count;
+  std::string_view rows;  // 16 bits for each value, unless every row has one
+  std::string_view values;
+
+  size_t row(size_t i) const {
+    uint16_t listed = 0;
+    if (rows.empty()) return i;
+    std::memcpy(&listed, &rows[2 * i], sizeof listed);
+    return listed;
+  }
+};
+
+// A categorical column's labels, by first appearance in the slab. Text is stored as positions among
+// them, and numbers as they are.
+struct SlabLevels {
+  bool is_text = false;
+  Labels labels;
+};
+
+// Views the bytes that it was read from.
+struct Slab {
+  Slab(uint64_t own_place, size_t height, size_t width)
+      : place(own_place), rows(height), columns(width), entries(0) {}
+  explicit Slab(Inbox& in);
+
+  using Filter = std::function<bool(size_t column)>;
+  void write(Outbox& out, const Filter& keeps_levels, const Filter& keeps_values) const;
+
+  uint64_t place;  // slabs are in this order in the table
+  size_t rows;
+  size_t columns;  // of predictors
+  size_t entries;  // their cells that are not zero
+  std::map<size_t, SlabLevels> levels;
+  std::vector<Chunk> chunks;  // ascending by column
+};
+
+// `outcomes` has the label, and perhaps the weight. Columns with labels must be in `categorical`.
+std::string pack_slab(uint64_t place, const Table& x, const std::vector<size_t>& categorical,
+                      const Table& outcomes);
+
+// Appends the values in the narrowest type that holds them exactly, and returns that type.
+ValueType append_narrowed(std::span<const double> values, std::string& bytes);
+size_t size_of(ValueType type);
+
+}  // namespace weald::cluster

@@ -1,0 +1,120 @@
+#include "cluster/cluster_store.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace weald::cluster {
+namespace {
+
+constexpr size_t kCellsPerEntry = 16;  // a sparse entry takes about as much memory as these do
+
+ColumnView view_of(const void* data, ValueType type, size_t size) {
+  return {.data = static_cast<const char*>(data),
+          .stride = static_cast<ptrdiff_t>(size),
+          .type = type,
+          .labels = nullptr};
+}
+
+void read_chunk_values(const Chunk& chunk, double* out) {
+  read_values(view_of(chunk.values.data(), chunk.type, size_of(chunk.type)), 0, chunk.count, out,
+              1);
+}
+
+}  // namespace
+
+ColumnStore::ColumnStore(std::span<const Slab> slabs, const Schema& schema)
+    : slabs_(slabs), schema_(schema), pieces_(schema.columns + 2), is_text_(pieces_.size()) {
+  for (const Slab& slab : slabs) {
+    for (const Chunk& chunk : slab.chunks) pieces_[chunk.column].push_back({rows_, &chunk});
+    for (const auto& [column, levels] : slab.levels) {
+      expect(schema.categories.contains(column), "a numeric column has levels");
+      if (levels.is_text) is_text_[column] = true;
+    }
+    rows_ += slab.rows;
+  }
+}
+
+size_t ColumnStore::entries(size_t column) const {
+  size_t count = 0;
+  for (const Piece& piece : pieces_[column]) count += piece.chunk->count;
+  return count;
+}
+
+const Labels* ColumnStore::labels(size_t column) const {
+  return is_text_[column] ? &schema_.categories.at(column).labels() : nullptr;
+}
+
+void ColumnStore::read(size_t column, std::vector<double>& values) const {
+  values.assign(rows_, 0);
+  std::vector<double> listed;
+  for (const auto& [first_row, chunk] : pieces_[column]) {
+    listed.resize(chunk->rows.size() / 2);
+    read_chunk_values(*chunk, listed.empty() ? &values[first_row] : listed.data());
+    for (size_t i = 0; i < listed.size(); ++i) values[first_row + chunk->row(i)] = listed[i];
+  }
+  if (!is_text_[column]) return;
+  double* next = values.data();
+  for (const Slab& slab : slabs_) {
+    const auto own = slab.levels.find(column);
+    expect(own != slab.levels.end(), "a text column lacks its levels");
+    std::vector<double> meanings;
+    for (const std::string& label : own->second.labels) {
+      const std::optional<uint32_t> level = schema_.categories.at(column).find(label);
+      if (!level) refuse_message("a level is unknown");
+      meanings.push_back(*level);
+    }
+    translate_labels<double>(meanings, next, slab.rows, 1);
+    next += slab.rows;
+  }
+}
+
+Table ColumnStore::table() const {
+  std::vector<uint32_t> all(schema_.columns);
+  std::iota(all.begin(), all.end(), 0);
+  return table(all);
+}
+
+Table ColumnStore::table(std::span<const uint32_t> columns) const {
+  size_t held = 0;
+  for (const size_t column : columns) held += entries(column);
+  if (held * kCellsPerEntry < rows_ * columns.size() &&
+      std::ranges::none_of(columns, [&](size_t column) { return is_text_[column]; }))
+    return sparse_table(columns);
+  const auto storage = std::make_shared<std::vector<std::string>>(columns.size());
+  Table dense{.rows = rows_, .columns = {}, .names = {}, .storage = storage};
+  std::vector<double> values;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    read(columns[i], values);
+    std::string& bytes = (*storage)[i];
+    const ValueType type = append_narrowed(values, bytes);
+    bytes.shrink_to_fit();
+    dense.columns.push_back(view_of(bytes.data(), type, size_of(type)));
+    if (is_text_[columns[i]])
+      dense.columns.back().labels = std::make_shared<const Labels>(*labels(columns[i]));
+  }
+  return dense;
+}
+
+Table ColumnStore::sparse_table(std::span<const uint32_t> columns) const {
+  std::vector<uint64_t> starts{0};
+  std::vector<uint32_t> rows;
+  std::vector<double> values;
+  for (const size_t column : columns) {
+    for (const auto& [first_row, chunk] : pieces_[column]) {
+      values.resize(rows.size() + chunk->count);
+      read_chunk_values(*chunk, &values[rows.size()]);
+      for (size_t i = 0; i < chunk->count; ++i)
+        rows.push_back(static_cast<uint32_t>(first_row + chunk->row(i)));
+    }
+    starts.push_back(rows.size());
+  }
+  return {.rows = rows_,
+          .columns = {},
+          .names = {},
+          .sparse = std::make_shared<const SparseRows>(
+              rows_, columns.size(), true, view_of(starts.data(), ValueType::kUint64, 8),
+              view_of(rows.data(), ValueType::kUint32, 4),
+              view_of(values.data(), ValueType::kFloat64, 8), rows.size())};
+}
+
+}  // namespace weald::cluster
