@@ -4,11 +4,10 @@
 #include <array>
 #include <cstring>
 #include <queue>
+#include <utility>
 
 namespace weald {
 namespace {
-
-constexpr size_t kMostProposals = 4096;
 
 // A stable partition in place that touches no neighbour. Sparse data sends nearly all rows one way,
 // so eight that go left together move together.
@@ -92,10 +91,10 @@ std::vector<PendingNode> LevelGrower::grow_by_level(const OpenNode& root, size_t
   std::vector<PendingNode> handed;
   for (std::vector<PendingNode> level{{root, kNoParent}}; !level.empty();) {
     std::vector<PendingNode> next;
-    for (size_t first = 0; first < level.size(); first += kMostProposals) {
+    for (std::span<const PendingNode> rest = level; !rest.empty();) {
+      const size_t count = std::min(proposer_.most_nodes(), rest.size());
       for (const PendingNode& child :
-           expand(std::span(level).subspan(first, std::min(kMostProposals, level.size() - first)),
-                  growth)) {
+           expand(std::exchange(rest, rest.subspan(count)).first(count), growth)) {
         (child.node.rows.size <= handed_rows ? handed : next).push_back(child);
       }
     }
