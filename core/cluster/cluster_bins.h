@@ -11,6 +11,7 @@
 #include "cluster/cluster_network.h"
 #include "cluster/cluster_store.h"
 #include "frame/binning.h"
+#include "support/job.h"
 
 namespace weald::cluster {
 
