@@ -10,19 +10,22 @@
 namespace weald {
 namespace {
 
+// A class that had no rows gets exactly zero.
+double odds_of(double score) { return score < -700 ? 0 : exponential(score); }
+
 void softmax(std::span<double> scores) {
   const double top = std::ranges::max(scores);
   double sum = 0;
-  for (double& score : scores) sum += score = exponential(score - top);
+  for (double& score : scores) sum += score = odds_of(score - top);
   for (double& score : scores) score /= sum;
 }
 
 std::vector<double> both_classes(std::span<const double> scores) {
   std::vector<double> probabilities(2 * scores.size());
   for (size_t i = 0; i < scores.size(); ++i) {
-    const double odds = exponential(scores[i]);
-    probabilities[2 * i] = 1 / (1 + odds);
-    probabilities[(2 * i) + 1] = odds / (1 + odds);
+    const double odds = odds_of(-std::abs(scores[i]));
+    probabilities[2 * i] = (scores[i] > 0 ? odds : 1) / (1 + odds);
+    probabilities[(2 * i) + 1] = (scores[i] > 0 ? 1 : odds) / (1 + odds);
   }
   return probabilities;
 }
@@ -46,6 +49,7 @@ std::vector<double> read_offsets(const Table& offsets, size_t rows, size_t width
 }
 
 std::vector<double> start_scores(const Model& model, const Table& offsets, size_t rows) {
+  if (!model.is_boosted()) refuse("raw scores need a boosted model");
   const std::vector<double>& base = model.boosting.base_scores;
   std::vector<double> scores = read_offsets(offsets, rows, base.size());
   for (size_t row = 0; row < rows; ++row) {
@@ -57,6 +61,8 @@ std::vector<double> start_scores(const Model& model, const Table& offsets, size_
 
 void add_rounds(const Model& model, size_t first, size_t end, const RowSource& source,
                 std::span<double> scores, Job& job) {
+  if (first > end || end > model.rounds())
+    refuse("n_rounds is ", end, ", but the model has ", model.rounds(), " rounds");
   const size_t width = model.leaf_width();
   const size_t each = model.boosting.trees_per_round;
   const auto members = std::span(model.members).subspan(first * each, (end - first) * each);
@@ -70,9 +76,6 @@ void add_rounds(const Model& model, size_t first, size_t end, const RowSource& s
 
 std::vector<double> raw_scores(const Model& model, const Table& table, const Table& offsets,
                                size_t rounds, Job& job) {
-  if (!model.is_boosted()) refuse("raw scores need a boosted model");
-  if (rounds > model.rounds())
-    refuse("n_rounds is ", rounds, ", but the model has ", model.rounds(), " rounds");
   const RowSource source(model.schema, table);
   std::vector<double> scores = start_scores(model, offsets, table.rows);
   add_rounds(model, 0, rounds, source, scores, job);

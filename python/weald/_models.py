@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from weald import _core, _targets
+from weald._boosted_trees import BoostedTreesClassifier, BoostedTreesRegressor
 from weald._decision_tree import DecisionTreeClassifier, DecisionTreeRegressor
 from weald._estimator import Estimator
 from weald._extra_trees import ExtraTreesClassifier, ExtraTreesRegressor
@@ -15,6 +16,7 @@ ESTIMATORS: dict[str, tuple[type[Estimator], type[Estimator]]] = {
     "random_forest": (RandomForestRegressor, RandomForestClassifier),
     "extra_trees": (ExtraTreesRegressor, ExtraTreesClassifier),
     "decision_tree": (DecisionTreeRegressor, DecisionTreeClassifier),
+    "boosted_trees": (BoostedTreesRegressor, BoostedTreesClassifier),
 }
 
 

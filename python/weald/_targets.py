@@ -64,6 +64,19 @@ def weight_table(sample_weight: Data, rows: int) -> _core.Table:
     return table
 
 
+def matrix_table(values: Data, name: str) -> _core.Table:
+    """Numbers for each row, in one column or several. None gives a table with no columns."""
+    if values is None:
+        return _core.Table(0, [])
+    matrix = as_array(values)
+    if matrix.ndim not in (1, 2) or matrix.shape[1:] == (0,):
+        raise ValueError(f"{name} must be a vector or a matrix, but its shape is {matrix.shape}")
+    table = _core.Table(len(matrix), [])
+    for column in [matrix] if matrix.ndim == 1 else matrix.T:
+        table.add(_numbers(column, name))
+    return table
+
+
 def group_table(groups: Data, rows: int) -> _core.Table:
     if groups is None:
         return _core.Table(rows, [])

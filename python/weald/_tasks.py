@@ -1,11 +1,12 @@
 """What differs between classifiers and regressors."""
 
+import itertools
 from typing import Any
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 
-from weald import _core, _targets
+from weald import _core, _gpu, _targets
 from weald._estimator import Estimator
 from weald._types import Array, Data, Floats, Levels
 
@@ -17,7 +18,8 @@ def one_or_all(by_output: list[Any]) -> Any:
 def split_outputs(probabilities: Floats, classes: list[Array]) -> list[Floats]:
     if len(classes) == 1:
         return [probabilities]
-    return np.split(probabilities, np.cumsum([len(labels) for labels in classes])[:-1], axis=-1)
+    edges = itertools.accumulate(map(len, classes), initial=0)
+    return [probabilities[..., first:end] for first, end in itertools.pairwise(edges)]
 
 
 def label_outputs(positions: Array, classes: list[Array]) -> Array:
@@ -44,8 +46,16 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def _by_output(self, values: Floats) -> Any:
         return one_or_all(split_outputs(values, self._classes))
 
-    def predict(self, X: Data) -> Array:
+    def score(self, X: Data, y: Data, sample_weight: Data = None) -> Any:
+        """The share of rows whose class is predicted rightly."""
+        return super().score(*map(_gpu.on_host, (X, y, sample_weight)))
+
+    def predict(self, X: Data) -> Any:
         """The most probable class of each row, or the first in `classes_` of several such."""
+        if _gpu.holds(X):
+            by_output = split_outputs(self._predict(X), self._classes)
+            positions = np.column_stack([_gpu.on_host(own.argmax(1)) for own in by_output])
+            return _gpu.beside(X, label_outputs(positions, self._classes))
         model, table = self._read(X)
         return label_outputs(model.classify(table, self._threads), self._classes)
 
@@ -74,6 +84,10 @@ class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
     def predict(self, X: Data) -> Any:
         """The mean over trees of each row's leaf value; a matrix for several outputs."""
         return self._by_output(self._predict(X))
+
+    def score(self, X: Data, y: Data, sample_weight: Data = None) -> Any:
+        """R^2, averaged over the outputs."""
+        return super().score(*map(_gpu.on_host, (X, y, sample_weight)))
 
     def _quantiles(self, x: Data, quantiles: Levels, out_of_bag: bool) -> Floats:
         model, table = self._read(x)

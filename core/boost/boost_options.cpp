@@ -1,0 +1,63 @@
+#include "boost/boost_options.h"
+
+#include "device/gpu_library.h"
+#include "grow/options.h"
+#include "model/model.h"
+#include "support/error.h"
+#include "support/fixed_point.h"
+
+namespace weald {
+namespace {
+
+double read_share(const SettingsReader::Entry& entry) {
+  const double share = entry.real(1, 0, 1);
+  if (share == 0) entry.refuse("above 0");
+  return share;
+}
+
+// A scale needs more rows than a mean does.
+double read_least_weight(const SettingsReader::Entry& entry, const Objective& objective,
+                         const Observations& data) {
+  if (!entry.empty()) return entry.real(0, 0);
+  const double least = objective.link == Link::kLocationScale ? 8 : 1;
+  const double total = scaled(data.total_weight, data.weight_exponent);
+  if (!data.whole_weights && total < 2 * least && static_cast<double>(data.rows) >= 2 * least) {
+    refuse("the weights add up to ", number_text(total), ", and each side of a split needs ", least,
+           ". Scale sample_weight to a mean of 1, or set min_child_weight and l2_regularization");
+  }
+  return least;
+}
+
+}  // namespace
+
+BoostOptions::BoostOptions(SettingsReader& reader, const Schema& schema, const Objective& objective,
+                           const Observations& data)
+    : rounds(reader.take("n_estimators").whole(100, 1, kMostTrees)),
+      trees_per_round(reader.take("bagging_size").whole(1, 1, kMostTrees)),
+      max_bins(reader.take("max_bins").whole(255, 2, INT32_MAX)),
+      row_share(read_share(reader.take("subsample"))),
+      column_share(read_share(reader.take("colsample"))),
+      ridge(reader.take("l2_regularization").real(1, 0)),
+      ridge_per_weight(reader.take("weight_regularization").real(0, 0, 1e100)),
+      least_child_weight(read_least_weight(reader.take("min_child_weight"), objective, data)),
+      least_gain(reader.take("min_gain").real(0, 0)),
+      category_smoothing(reader.take("category_smoothing").real(50, 0, 1e12)),
+      oblivious(reader.take("tree_type").choice({"binary", "oblivious"}) == 1),
+      on_device(gpu::is_wanted(reader.take("device"))),
+      // A constraint applies to each output on its own.
+      directions(
+          read_directions(reader.take("monotonic_cst"), schema, {.count = 1, .classes = {}})) {
+  const SettingsReader::Entry rate = reader.take("learning_rate");
+  learning_rate = rate.real(0.1, 0);
+  if (learning_rate == 0) rate.refuse("above 0");
+  const SettingsReader::Entry depth = reader.take("max_depth");
+  max_depth = depth.given && depth.empty() ? SIZE_MAX : depth.whole(5, 1, INT64_MAX);
+  if (rounds * trees_per_round > kMostTrees) {
+    refuse("n_estimators times bagging_size is ", rounds * trees_per_round, " trees; the limit is ",
+           kMostTrees);
+  }
+  if (!directions.empty() && objective.link == Link::kSoftmax)
+    refuse("monotonic_cst needs two classes, since others have no one order");
+}
+
+}  // namespace weald

@@ -1,0 +1,127 @@
+#include "boost/cut_finder.h"
+
+#include <algorithm>
+
+#include "support/fixed_point.h"
+
+namespace weald {
+
+void CutFinder::try_cuts(const NodeGroup& group, uint32_t feature, size_t cuts, bool missing_left,
+                         Cut& best) {
+  if (cuts == 0) return;
+  const FrameColumn& column = binned_.frame.column(feature);
+  double* gains = gains_.reserve(padded(cuts));
+  std::fill_n(gains, padded(cuts), 0.0);
+  for (const int64_t* histogram : group.histograms) {
+    kernels_.score_cuts(
+        {.units = units_,
+         .bins = cell(histogram, feature, 0),
+         .order = column.categorical ? order_.data() : nullptr,
+         .cuts = cuts,
+         .start = missing_left ? cell(histogram, feature, column.missing) : nullptr,
+         .total = histogram,
+         .direction = options_.directions.empty() ? 0.0 : options_.directions[feature],
+         .scales_free = objective_.link == Link::kLocationScale,
+         .sums = sums_.reserve(units_.layout.lanes * padded(cuts)),
+         .gains = gains});
+  }
+  const size_t position = kernels_.best_cut(gains, cuts, best.gain);
+  if (position == cuts) return;
+  best = {.gain = gains[position],
+          .feature = feature,
+          .position = static_cast<uint32_t>(position),
+          .missing_left = missing_left};
+}
+
+size_t CutFinder::most_telling_score(const int64_t* whole, uint32_t feature) const {
+  if (units_.scores.size() == 1) return 0;
+  std::vector<double> gains;
+  for (size_t score = 0; score < units_.scores.size(); ++score) {
+    const auto worth = [&](const int64_t* own) {
+      const auto gradient = static_cast<double>(own[score]);
+      return gradient * gradient / (units_.mass(own, score) + units_.scores[score].ridge);
+    };
+    double gain = -worth(whole);
+    for (const uint32_t bin : order_) gain += worth(cell(whole, feature, bin));
+    gains.push_back(gain * units_.scores[score].gain);
+  }
+  return std::ranges::max_element(gains) - gains.begin();
+}
+
+// By one score's step, after each level has been given `category_smoothing` rows of the average
+// kind. The missing value is one more level.
+void CutFinder::order_levels(const int64_t* whole, uint32_t feature) {
+  order_.clear();
+  for (uint32_t bin = 0; bin < binned_.columns[feature].bins; ++bin) {
+    if (is_filled(whole, feature, bin)) order_.push_back(bin);
+  }
+  const size_t score = most_telling_score(whole, feature);
+  const double share = std::min(1e12, scaled(options_.category_smoothing, -units_.weight_exponent) /
+                                          static_cast<double>(units_.layout.weight(whole)));
+  const double gradient = share * static_cast<double>(whole[score]);
+  const double mass = share * units_.mass(whole, score);
+  keyed_.clear();
+  for (const uint32_t bin : order_) {
+    const int64_t* own = cell(whole, feature, bin);
+    keyed_.emplace_back(
+        (static_cast<double>(own[score]) + gradient) / (units_.mass(own, score) + mass), bin);
+  }
+  std::ranges::sort(keyed_);
+  for (size_t i = 0; i < keyed_.size(); ++i) order_[i] = keyed_[i].second;
+}
+
+Cut CutFinder::best(const NodeGroup& group, std::span<const uint32_t> features) {
+  Cut best{.gain = scaled(options_.least_gain, -units_.gain_exponent)};
+  for (const uint32_t feature : features) {
+    const FrameColumn& column = binned_.frame.column(feature);
+    if (column.categorical) {
+      order_levels(group.whole, feature);
+      try_cuts(group, feature, order_.size() - 1, false, best);
+    } else if (is_filled(group.whole, feature, column.missing)) {
+      try_cuts(group, feature, column.distinct, false, best);
+      try_cuts(group, feature, column.distinct - 1, true, best);
+    } else {
+      try_cuts(group, feature, column.distinct - 1, false, best);
+    }
+  }
+  return best;
+}
+
+Division CutFinder::spell_out(const int64_t* whole, const Cut& cut) {
+  const uint32_t feature = cut.feature;
+  const FrameColumn& column = binned_.frame.column(feature);
+  Division division{.rule = {.feature = feature, .gain = cut.gain}, .levels = {}, .router = {}};
+  RankSplit& rule = division.rule;
+  if (column.categorical) {
+    order_levels(whole, feature);
+    for (size_t i = 0; i < order_.size(); ++i) {
+      if (order_[i] == column.missing) {
+        rule.missing = i <= cut.position ? Side::kLeft : Side::kRight;
+        continue;
+      }
+      division.levels.push_back(order_[i]);
+      ++(i <= cut.position ? rule.left : rule.right);
+    }
+    division.router = Router::categorical(binned_, feature, {division.levels.data(), rule.left},
+                                          rule.missing == Side::kRight);
+    return division;
+  }
+  if (is_filled(whole, feature, column.missing))
+    rule.missing = cut.missing_left ? Side::kLeft : Side::kRight;
+  rule.left = cut.position;
+  while (rule.left != kNoRank && !is_filled(whole, feature, rule.left)) --rule.left;
+  rule.right = cut.position + 1;
+  while (rule.right < column.distinct && !is_filled(whole, feature, rule.right)) ++rule.right;
+  if (rule.left == kNoRank || rule.right == column.distinct) {
+    // Present against missing, whichever way round it was found.
+    rule = {.feature = feature,
+            .left = column.distinct - 1,
+            .right = kNoRank,
+            .missing = Side::kRight,
+            .gain = cut.gain};
+  }
+  division.router = Router::numeric(binned_, feature, rule.left + 1, rule.missing == Side::kRight);
+  return division;
+}
+
+}  // namespace weald

@@ -1,0 +1,16 @@
+// BoostKernels for one instruction set. Include it in one source file for each.
+#pragma once
+
+#include "boost/cut_kernel.h"
+#include "boost/derivative_kernel.h"
+#include "boost/histogram_kernel.h"
+
+WEALD_KERNELS_BEGIN
+
+inline constexpr BoostKernels kBoostKernels{.differentiate = differentiate,
+                                            .round = round_chunk,
+                                            .add_rows = add_rows,
+                                            .score_cuts = score_cuts,
+                                            .best_cut = best_cut};
+
+WEALD_KERNELS_END

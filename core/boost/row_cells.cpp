@@ -1,0 +1,145 @@
+#include "boost/row_cells.h"
+
+#include <bit>
+#include <cmath>
+
+#include "support/fixed_point.h"
+
+namespace weald {
+namespace {
+
+constexpr int kMostSharedBits = 22;  // more would leave a curvature too few
+constexpr int kLeastExponent = -900;
+constexpr int kUnset = -2000;
+
+CellLayout choose_layout(const Objective& objective, const Observations& data) {
+  CellLayout layout{
+      .scores = objective.scores, .lanes = 2, .curved = objective.is_curved(), .shared_bits = 0};
+  const int weight_bits = exponent_above(data.total_weight);
+  if (layout.scores == 1 && layout.curved && data.whole_weights && weight_bits <= kMostSharedBits)
+    layout.shared_bits = weight_bits;
+  if (layout.weight_lane() > 1) layout.lanes = (layout.weight_lane() + 4) / 4 * 4;
+  return layout;
+}
+
+}  // namespace
+
+RowCells::RowCells(const Objective& objective, const Observations& data,
+                   const BoostOptions& options, std::vector<double> ridge_factors)
+    : objective_(objective),
+      data_(data),
+      options_(options),
+      ridge_factors_(std::move(ridge_factors)) {
+  const CellLayout layout = choose_layout(objective, data);
+  const int weight_scale = data.whole_weights ? 0 : kSumBits - exponent_above(data.total_weight);
+  exponents_.assign(layout.scores * (layout.curved ? 2 : 1), kUnset);
+  rounding_ = {.layout = layout,
+               .factors = std::vector<double>(exponents_.size()),
+               .added = {},
+               .weight_factor = power_of_two(weight_scale)};
+  for (const double factor : ridge_factors_)
+    rounding_.added.push_back(
+        objective.gain == GainKind::kNewton ? factor * options.ridge_per_weight : 0);
+  const int weight_exponent = data.weight_exponent - weight_scale;
+  // Real weights are rounded, which must not disqualify a child of exactly the least weight.
+  const double least =
+      scaled(options.least_child_weight, -weight_exponent) * (data.whole_weights ? 1 : 1 - 0x1p-20);
+  units_ = {.layout = layout,
+            .kind = objective.gain,
+            .scores = std::vector<ScoreUnits>(layout.scores),
+            .gain_exponent = 0,
+            .weight_exponent = weight_exponent,
+            .least_weight = std::max(1.0, least)};
+  cells_.reserve_zeroed(data.rows * layout.lanes);
+}
+
+int RowCells::bits(size_t term) const {
+  return term < objective_.scores ? kSumBits : std::min(kSumBits, 61 - units_.layout.shared_bits);
+}
+
+std::vector<double> RowCells::fill(const double* scores, const Derivatives* given, Crew& crew) {
+  const size_t chunks = (data_.rows + kChunkRows - 1) / kChunkRows;
+  const size_t terms = exponents_.size();
+  const size_t steps = 2 * data_.rows * terms;
+  const size_t parts = crew.parts(steps);
+  std::vector<double> by_chunk(chunks * terms);
+  crew.run(parts, steps, [&](size_t part, size_t /*member*/) {
+    Buffer<double> room(2 * objective_.scores * kChunkRows);
+    Derivatives own{.gradients = room.data(),
+                    .curvatures = &room[objective_.scores * kChunkRows],
+                    .stride = kChunkRows};
+    const Portion portion(chunks, part, parts);
+    for (size_t chunk = portion.first; chunk < portion.end; ++chunk) {
+      const size_t first = chunk * kChunkRows;
+      const size_t rows = std::min(kChunkRows, data_.rows - first);
+      if (given != nullptr) {
+        own = {.gradients = given->gradients + first,
+               .curvatures = given->curvatures + first,
+               .stride = given->stride};
+      } else {
+        kernels_.differentiate(objective_, data_, scores, first, rows, own);
+      }
+      kernels_.round(rounding_, data_, first, rows, own, &cells_[first * units_.layout.lanes],
+                     &by_chunk[chunk * terms]);
+    }
+  });
+  std::vector<double> magnitudes(terms);
+  for (size_t i = 0; i < by_chunk.size(); ++i) magnitudes[i % terms] += by_chunk[i];
+  return magnitudes;
+}
+
+bool RowCells::fit_scales(std::vector<double> magnitudes) {
+  bool changed = false;
+  for (size_t term = 0; term < exponents_.size(); ++term) {
+    if (term >= objective_.scores && objective_.gain == GainKind::kNewton) {
+      // Curvatures far below the ridge need no finer scale, and on one the ridge could overflow.
+      const double ridge = options_.ridge * ridge_factors_[term - objective_.scores];
+      magnitudes[term] = std::max(magnitudes[term], scaled(ridge, -30 - data_.weight_exponent));
+    }
+    const int needed = std::max(exponent_above(magnitudes[term]), kLeastExponent);
+    if (exponents_[term] >= needed && exponents_[term] <= needed + 3) continue;
+    exponents_[term] = needed + 1;
+    rounding_.factors[term] = power_of_two(bits(term) - exponents_[term]);
+    changed = true;
+  }
+  return changed;
+}
+
+void RowCells::describe_units() {
+  const auto unit = [&](size_t term) {
+    return data_.weight_exponent + exponents_[term] - bits(term);
+  };
+  const bool newton = objective_.gain == GainKind::kNewton;
+  const bool curved = units_.layout.curved;
+  std::vector<int> gain_exponents;
+  for (size_t score = 0; score < objective_.scores; ++score) {
+    const int gradient = unit(score);
+    const int curvature = curved ? unit(objective_.scores + score) : 0;
+    // D is an integer, times this multiple, times 2^mass.
+    const int mass = newton && curved ? curvature : units_.weight_exponent;
+    const double multiple = newton && curved ? 1 : (newton ? 2 : 1) + options_.ridge_per_weight;
+    units_.scores[score] = {
+        .ridge = scaled(options_.ridge * ridge_factors_[score] / multiple, -mass),
+        .gain = (newton ? 0.5 : 1) / multiple,
+        .step = 1 / multiple,
+        .step_exponent = gradient - mass,
+        .square = scaled(1, curvature + mass - (2 * gradient))};
+    gain_exponents.push_back(newton ? (2 * gradient) - mass : gradient);
+  }
+  units_.gain_exponent = std::ranges::max(gain_exponents);
+  for (size_t score = 0; score < objective_.scores; ++score)
+    units_.scores[score].gain =
+        scaled(units_.scores[score].gain, gain_exponents[score] - units_.gain_exponent);
+}
+
+bool RowCells::update(const double* scores, const Derivatives* given, Crew& crew) {
+  const std::vector<double> magnitudes = fill(scores, given, crew);
+  if (!std::ranges::all_of(magnitudes, [](double sum) { return std::isfinite(sum); })) return false;
+  if (fit_scales(magnitudes)) {
+    fill(scores, given, crew);
+    describe_units();
+  }
+  return true;
+}
+
+}  // namespace weald
