@@ -1,5 +1,6 @@
 """Fast, exact decision forests. One seed gives one forest everywhere."""
 
+from weald._boosted_trees import BoostedTreesClassifier, BoostedTreesRegressor
 from weald._core import instruction_set
 from weald._decision_tree import DecisionTreeClassifier, DecisionTreeRegressor
 from weald._extra_trees import ExtraTreesClassifier, ExtraTreesRegressor
@@ -10,6 +11,8 @@ from weald._random_forest import RandomForestClassifier, RandomForestRegressor
 
 __version__ = "0.1.0"
 __all__ = [
+    "BoostedTreesClassifier",
+    "BoostedTreesRegressor",
     "DecisionTreeClassifier",
     "DecisionTreeRegressor",
     "ExtraTreesClassifier",
