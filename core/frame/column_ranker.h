@@ -16,8 +16,8 @@ namespace weald {
 template <class T>
 class ColumnRanker {
  public:
-  ColumnRanker(size_t most_bins, Arena& arena, const Job& job)
-      : most_bins_(most_bins), arena_(arena), presorter_(job) {}
+  ColumnRanker(size_t most_bins, Arena& arena, const Job& job, bool keeps_values = true)
+      : most_bins_(most_bins), keeps_values_(keeps_values), arena_(arena), presorter_(job) {}
 
   // Describes the values in `column` and returns their ranks, with kNoRank for missing ones.
   // `levels` is null unless the column is categorical; the values are then positions in `labels`,
@@ -34,9 +34,11 @@ class ColumnRanker {
       merge_into_bins(ranks, masses, column);
     } else {
       const std::span<const T> distinct = presorter_.distinct();
-      T* kept = arena_.take<T>(distinct.size());
-      std::ranges::copy(distinct, kept);
-      column.values = kept;
+      if (keeps_values_) {
+        T* kept = arena_.take<T>(distinct.size());
+        std::ranges::copy(distinct, kept);
+        column.values = kept;
+      }
       column.distinct = static_cast<uint32_t>(distinct.size());
     }
     const uint32_t last = std::max(column.distinct, 1U) - 1;
@@ -82,6 +84,7 @@ class ColumnRanker {
   }
 
   size_t most_bins_;
+  bool keeps_values_;
   Arena& arena_;
   Presorter<T> presorter_;
 };

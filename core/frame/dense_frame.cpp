@@ -10,6 +10,7 @@
 namespace weald {
 namespace {
 
+constexpr uint32_t kThreeBytes = 0xffffff;
 constexpr size_t kTileRows = 256;
 constexpr size_t kCellsPerTask = 1 << 15;  // less work than this does not repay a thread
 
@@ -20,11 +21,11 @@ void narrow_ranks(const uint32_t* __restrict ranks, size_t rows, uint32_t missin
     out[i] = static_cast<Rank>(std::min(ranks[i], missing) >> shift);
 }
 
-template <class Rank>
+template <size_t kWidth>
 void spread_ranks(const uint8_t* ranks, size_t first, size_t last, uint8_t* out, size_t step) {
 #pragma GCC unroll 8
   for (size_t row = first; row < last; ++row) {
-    std::memcpy(out + (row * step), ranks + (row * sizeof(Rank)), sizeof(Rank));
+    std::memcpy(out + (row * step), ranks + (row * kWidth), kWidth);
   }
 }
 
@@ -56,7 +57,7 @@ void Frame::rank_dense(const Table& table, const std::vector<uint32_t>& features
   std::vector<std::optional<ColumnRanker<T>>> rankers(job.workers(tasks));
   std::vector<Buffer<T>> copies(rankers.size());
   job.parallel_for(tasks, [&](size_t task, size_t worker) {
-    if (!rankers[worker]) rankers[worker].emplace(most_bins_, arenas_[worker], job);
+    if (!rankers[worker]) rankers[worker].emplace(most_bins_, arenas_[worker], job, !is_compact());
     const auto own = std::span(features).subspan(task * group,
                                                  std::min(group, features.size() - (task * group)));
     T* values = copies[worker].reserve(rows_ * own.size());
@@ -93,7 +94,16 @@ void Frame::store_ranks(size_t feature, const uint32_t* ranks, Arena& arena) {
   keep(buckets_.data() + (feature * rows_), column.shift);
   column.buckets = column.ranks;
   column.offset = feature * rows_;
-  if (column.top_rank() > UINT16_MAX) {
+  if (is_compact() && column.top_rank() > UINT16_MAX && column.top_rank() <= kThreeBytes) {
+    uint8_t* out = arena.take<uint8_t>((3 * rows_) + 1);
+    for (size_t row = 0; row < rows_; ++row) {
+      const uint32_t rank = std::min(ranks[row], column.missing);
+      std::memcpy(out + (3 * row), &rank, sizeof rank);
+    }
+    column.ranks = out;
+    column.width = 3;
+    column.mask = kThreeBytes;
+  } else if (column.top_rank() > UINT16_MAX) {
     keep(arena.take<uint32_t>(rows_), 0);
   } else if (column.shift > 0) {
     keep(arena.take<uint16_t>(rows_), 0);
@@ -116,6 +126,7 @@ double Frame::uncommon_share() const {
 }
 
 void Frame::lay_out_by_row(Job& job) {
+  row_table_ = buckets_.data();
   if (is_short() && top_rank_ <= UINT8_MAX) return;  // the buckets serve
   size_t row_bytes = 0;
   size_t widest = 1;
@@ -131,15 +142,17 @@ void Frame::lay_out_by_row(Job& job) {
   }
 
   uint8_t* const table = by_row_.reserve(is_short() ? offset : rows_ * row_bytes);
+  row_table_ = table;
   const size_t tile = is_short() ? rows_ : 4 * kCacheLine;
   const size_t band = std::max<size_t>(1, 8 * kCellsPerTask / columns() / tile) * tile;
   job.parallel_for((rows_ + band - 1) / band, [&](size_t task, size_t /*worker*/) {
     for (size_t first = task * band; first < std::min(rows_, (task + 1) * band); first += tile) {
       const size_t last = std::min(rows_, first + tile);
       for (const FrameColumn& column : columns_) {
-        auto* spread = spread_ranks<uint8_t>;
-        if (column.width == 2) spread = spread_ranks<uint16_t>;
-        if (column.width == 4) spread = spread_ranks<uint32_t>;
+        auto* spread = spread_ranks<1>;
+        if (column.width == 2) spread = spread_ranks<2>;
+        if (column.width == 3) spread = spread_ranks<3>;
+        if (column.width == 4) spread = spread_ranks<4>;
         spread(column.ranks, first, last, table + column.offset, row_step_);
       }
     }

@@ -49,12 +49,13 @@ class SparseRanker {
 
 }  // namespace
 
-Frame::Frame(const Table& table, Schema schema, const Binning& binning, Job& job)
+Frame::Frame(const Table& table, Schema schema, const Binning& binning, Job& job, bool compact)
     : rows_(table.rows),
       most_bins_(binning.most_bins),
       schema_(std::move(schema)),
       sparse_(table.sparse) {
   schema_.check(table);
+  if (compact) input_ = table.columns;
   reserve_large(columns_, table.width());
   columns_.resize(table.width());
   for (const auto& [feature, levels] : schema_.categories) columns_[feature].categorical = true;
@@ -75,6 +76,27 @@ Frame::Frame(const Table& table, Schema schema, const Binning& binning, Job& job
     any_missing_ |= column.any_missing();
   }
   if (!is_sparse()) lay_out_by_row(job);
+}
+
+Frame::Frame(const Frame& whole, const std::vector<size_t>& positions)
+    : rows_(whole.rows_),
+      most_bins_(whole.most_bins_),
+      schema_{.columns = positions.size(), .names = {}, .categories = {}},
+      arenas_(1),
+      top_rank_(whole.top_rank_),
+      any_missing_(whole.any_missing_),
+      row_table_(whole.row_table_),
+      row_step_(whole.row_step_) {
+  for (const size_t position : positions) {
+    columns_.push_back(whole.columns_[position]);
+    if (whole.is_compact()) input_.push_back(whole.input_[position]);
+  }
+}
+
+double Frame::input_value(size_t row, size_t feature) const {
+  double value = 0;
+  read_values(input_[feature], row, 1, &value, 1);
+  return value + 0.0;
 }
 
 void Frame::rank_sparse(const Binning& binning, Job& job) {

@@ -3,6 +3,10 @@
 // A dense frame's ranks take 1, 2 or 4 bytes, by column, and are kept twice: by column, for large
 // nodes, which stream through them, and by row, for small nodes, whose rows then stay in cache. A
 // sparse frame has run-length columns only.
+//
+// A compact frame is for tables that nearly fill the memory. Its ranks may take 3 bytes, and it has
+// no copy of the values but reads them from the table, which must outlive it. Only the bucketed
+// search for best cuts can use it.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +27,9 @@ namespace weald {
 class Frame {
  public:
   // `schema` says which columns are categorical. Levels that it lacks are added to it.
-  Frame(const Table& table, Schema schema, const Binning& binning, Job& job);
+  Frame(const Table& table, Schema schema, const Binning& binning, Job& job, bool compact = false);
+  // Some columns of a dense frame of numeric predictors, which must outlive it.
+  Frame(const Frame& whole, const std::vector<size_t>& positions);
   // Of columns that were ranked elsewhere, and whose values outlive it. read(feature, out) gives a
   // rank for each row, in the order of the columns. Without `read`, the frame has no cells.
   using RankReader = std::function<void(size_t, uint32_t*)>;
@@ -44,11 +50,13 @@ class Frame {
   bool any_missing() const { return any_missing_; }
   bool is_sparse() const { return sparse_ != nullptr; }
 
+  bool is_compact() const { return !input_.empty(); }
+  // Of a compact frame.
+  double input_value(size_t row, size_t feature) const;
+
   // For dense frames only.
   size_t row_step() const { return row_step_; }
-  const uint8_t* by_row() const {
-    return by_row_.data() != nullptr ? by_row_.data() : buckets_.data();
-  }
+  const uint8_t* by_row() const { return row_table_; }
   // Columns this short span a few cache lines, so by_row() is then itself laid out by column.
   bool is_short() const { return rows_ <= 1024; }
 
@@ -83,7 +91,9 @@ class Frame {
 
   Buffer<uint8_t> buckets_;
   Buffer<uint8_t> by_row_;
+  const uint8_t* row_table_ = nullptr;  // one of those two, perhaps another frame's
   size_t row_step_ = 1;
+  std::vector<ColumnView> input_;  // if it is compact
 
   std::shared_ptr<const SparseRows> sparse_;
   std::shared_ptr<const RunColumns> runs_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "grow/thresholds.h"
+
 namespace weald {
 namespace {
 
@@ -18,7 +20,8 @@ uint32_t* copy_to_stack(const uint32_t* from, size_t size, Buffer<uint32_t>& sta
 
 DepthFirstGrower::DepthFirstGrower(const SplitInputs& inputs, const TreeOptions& options,
                                    const Job& job)
-    : options_(options),
+    : frame_(inputs.frame),
+      options_(options),
       job_(job),
       splitter_(Splitter::create(inputs, job)),
       stage_(inputs.frame, inputs.target.outputs.count, options.split.draw.most) {}
@@ -42,6 +45,7 @@ void DepthFirstGrower::grow(OpenNode top, Growth& growth) {
       growth.add_leaf(slot, RowSet(node.rows), node.bounds);
       continue;
     }
+    read_threshold(frame_, options_, node.rows, split);
     const ParentSlot left_slot = growth.add_split(slot, split, first_level, node.bounds);
     const NodeRows rows = node.rows;
     const size_t fewer = std::min(left, rows.size - left);
@@ -61,8 +65,9 @@ void DepthFirstGrower::propose(OpenNode node, Proposal& proposal) {
   stage_.view(node.rows);
   proposal.levels.clear();
   proposal.left_rows = splitter_->find(node, proposal.split, proposal.levels);
-  if (proposal.left_rows > 0)
-    proposal.marks.assign(splitter_->marks(), splitter_->marks() + ((node.rows.size + 7) / 8));
+  if (proposal.left_rows == 0) return;
+  read_threshold(frame_, options_, node.rows, proposal.split);
+  proposal.marks.assign(splitter_->marks(), splitter_->marks() + ((node.rows.size + 7) / 8));
 }
 
 }  // namespace weald

@@ -21,6 +21,7 @@ class DepthFirstGrower {
   void propose(OpenNode node, Proposal& proposal);
 
  private:
+  const Frame& frame_;
   const TreeOptions& options_;
   const Job& job_;
   std::unique_ptr<Splitter> splitter_;

@@ -22,7 +22,9 @@ struct Workspace {
   Workspace(const Recipe& recipe, const RunColumns* runs, Job& whole, size_t threads)
       : job(whole, threads),
         grower({recipe.frame, recipe.target, recipe.options.split}, recipe.options,
-               choose_proposer(recipe, runs, job), job) {}
+               choose_proposer(recipe, runs, job), job) {
+    if (recipe.wanted != nullptr) grower.follow(*recipe.wanted);
+  }
 
   Job job;
   TreeGrower grower;
@@ -38,6 +40,7 @@ bool restages(const Recipe& recipe) {
         "search='bucketed' needs a rank for every cell, so it cannot take sparse X; use "
         "search='auto'");
   }
+  if (recipe.frame.is_compact()) return false;
   if (search != Search::kAuto || recipe.frame.is_sparse()) return search != Search::kBucketed;
   // Restaging touches only the cells that differ from their column's commonest value, at several
   // times the cost for each. It gains most where it can skip most.
@@ -82,7 +85,8 @@ void grow_trees(const Recipe& recipe, size_t first, size_t end, Job& job,
              .pre_tree = growth.pre_tree,
              .frontier = growth.frontier,
              .store = own.grower.store(),
-             .weight_exponent = weights.exponent});
+             .weight_exponent = weights.exponent,
+             .counts = own.counts});
     job.advance();
   });
 }

@@ -9,6 +9,8 @@
 
 namespace weald {
 
+struct WantedRows;
+
 // A search that runs outside this process's memory, such as on a GPU.
 class RemoteSearch {
  public:
@@ -26,6 +28,7 @@ struct Recipe {
   const Sampling& sampling;
   uint64_t seed;
   const RemoteSearch* remote = nullptr;  // replaces the CPU's searches
+  const WantedRows* wanted = nullptr;    // if given, branches that none of them reaches may be cut
 };
 
 // Valid only during the call to the consumer.
@@ -33,8 +36,9 @@ struct GrownTree {
   size_t index;
   const PreTree& pre_tree;
   const FrontierMap& frontier;
-  const RowStore& store;  // of all the training rows
-  int weight_exponent;    // as in LossWeights
+  const RowStore& store;                  // of all the training rows
+  int weight_exponent;                    // as in LossWeights
+  std::span<const uint32_t> counts = {};  // for each training row: 0 if it is out of bag
 
   RowSet leaf(size_t leaf_index) const { return frontier.leaf(leaf_index, store); }
 };

@@ -1,11 +1,9 @@
 #include "grow/tree_grower.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "grow/graft.h"
 #include "grow/prune.h"
-#include "support/error.h"
 
 namespace weald {
 namespace {
@@ -38,18 +36,6 @@ class BucketedProposer final : public Proposer {
   Job& job_;
 };
 
-std::vector<uint32_t> order_by_class(const Target& target) {
-  std::vector<uint32_t> order(target.rows);
-  std::iota(order.begin(), order.end(), 0);
-  if (!target.outputs.classifies()) return order;
-  const std::span classes(target.classes(0), target.rows);
-  std::vector<uint32_t> next(target.outputs.classes[0].size());
-  for (const uint32_t column : classes) ++next[column];
-  std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
-  for (uint32_t row = 0; row < classes.size(); ++row) order[next[classes[row]]++] = row;
-  return order;
-}
-
 }  // namespace
 
 TreeGrower::TreeGrower(const SplitInputs& inputs, const TreeOptions& options,
@@ -57,15 +43,7 @@ TreeGrower::TreeGrower(const SplitInputs& inputs, const TreeOptions& options,
     : frame_(inputs.frame),
       options_(options),
       job_(job),
-      whole_{.by_row = nullptr,
-             .responses = inputs.target.values.empty() ? nullptr : inputs.target.values.data(),
-             .classes = inputs.target.columns.empty() ? nullptr : inputs.target.columns.data(),
-             .stride = inputs.target.rows,
-             .weights = nullptr,
-             .originals = nullptr},
-      row_order_(order_by_class(inputs.target)),
-      rows_(frame_.rows() + kRowPadding),
-      counts_(frame_.rows() + kRowPadding),
+      root_(inputs.target),
       proposer_(std::move(proposer)) {
   if (proposer_) return;
   for (size_t i = 0; i < job.workers(frame_.rows()); ++i)
@@ -73,27 +51,22 @@ TreeGrower::TreeGrower(const SplitInputs& inputs, const TreeOptions& options,
   proposer_ = std::make_unique<BucketedProposer>(workers_, options.split.draw.most, job);
 }
 
-NodeRows TreeGrower::list_rows(const std::vector<uint32_t>& counts) {
-  NodeRows root{.rows = rows_.data(), .counts = counts_.data(), .size = 0, .store = &whole_};
-  for (const uint32_t row : row_order_) {
-    const uint32_t count = root.counts[root.size] = counts[row];
-    root.rows[root.size] = row;
-    root.size += static_cast<size_t>(count > 0);
-  }
-  if (root.size == 0) refuse("a tree drew only rows of weight zero");
-  std::fill_n(root.rows + root.size, kRowPadding, 0);
-  std::fill_n(root.counts + root.size, kRowPadding, 0);
-  return root;
+void TreeGrower::follow(const WantedRows& wanted) {
+  if (LeafLitter::applies(frame_, options_, wanted))
+    litter_ = std::make_unique<LeafLitter>(*proposer_, frame_, options_, wanted);
 }
 
 const Growth& TreeGrower::grow(RandomKey tree, const std::vector<uint32_t>& counts,
                                const LossWeights& weights) {
-  whole_.weights = weights.real();
-  const OpenNode root{.rows = list_rows(counts), .key = tree.derive(Purpose::kRoot)};
+  const OpenNode root{.rows = root_.list(counts, weights.real()),
+                      .key = tree.derive(Purpose::kRoot)};
   growth_.clear(root.rows.size, !options_.split.directions.empty());
-  growth_.pre_tree.scale = proposer_->begin_tree(root.rows, weights.typical);
-  LevelGrower levels(options_, *proposer_, job_);
-  if (options_.most_leaves < root.rows.size) {
+  Proposer& proposer = litter_ ? *litter_ : *proposer_;
+  growth_.pre_tree.scale = proposer.begin_tree(root.rows, weights.typical);
+  LevelGrower levels(options_, proposer, job_);
+  if (litter_) {
+    levels.grow_by_level(root, 0, growth_);
+  } else if (options_.most_leaves < root.rows.size) {
     collapse(levels.grow_best_first(root, growth_));
   } else if (workers_.size() == 1) {
     workers_[0].grow(root, growth_);
@@ -118,14 +91,14 @@ void TreeGrower::grow_subtrees(std::vector<PendingNode> tops) {
   for (const Growth& part : parts) splits += part.pre_tree.splits.size();
   growth_.pre_tree.splits.reserve(splits);
   for (size_t i = 0; i < tops.size(); ++i)
-    graft(parts[i], {}, frame_, whole_, growth_, tops[i].slot);
+    graft(parts[i], {}, frame_, store(), growth_, tops[i].slot);
 }
 
 void TreeGrower::collapse(const std::vector<bool>& splits) {
   Growth pruned;
   pruned.clear(growth_.frontier.rows(), growth_.constrained);
   pruned.pre_tree.scale = growth_.pre_tree.scale;
-  graft(growth_, splits, frame_, whole_, pruned, kNoParent);
+  graft(growth_, splits, frame_, store(), pruned, kNoParent);
   growth_ = std::move(pruned);
 }
 

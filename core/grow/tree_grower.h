@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "grow/depth_first.h"
+#include "grow/leaf_litter.h"
 #include "grow/level_grower.h"
+#include "grow/root_rows.h"
 #include "grow/row_weights.h"
 
 namespace weald {
@@ -18,25 +20,25 @@ class TreeGrower {
   TreeGrower(const SplitInputs& inputs, const TreeOptions& options,
              std::unique_ptr<Proposer> proposer, Job& job);
 
+  // From now on, grows only the branches that those rows go down, where that is possible.
+  void follow(const WantedRows& wanted);
+
   // `counts` has an entry for each row of the frame. The results last until the next call.
   const Growth& grow(RandomKey tree, const std::vector<uint32_t>& counts,
                      const LossWeights& weights);
-  const RowStore& store() const { return whole_; }
+  const RowStore& store() const { return root_.store(); }
 
  private:
-  NodeRows list_rows(const std::vector<uint32_t>& counts);
   void grow_subtrees(std::vector<PendingNode> tops);
   void collapse(const std::vector<bool>& splits);
 
   const Frame& frame_;
   const TreeOptions& options_;
   Job& job_;
-  RowStore whole_;
-  std::vector<uint32_t> row_order_;  // all rows, by class
-  Buffer<uint32_t> rows_;
-  Buffer<uint32_t> counts_;
+  RootRows root_;
   std::deque<DepthFirstGrower> workers_;  // none unless the search is bucketed
   std::unique_ptr<Proposer> proposer_;
+  std::unique_ptr<LeafLitter> litter_;  // around the proposer, if only some branches are grown
   Growth growth_;
 };
 

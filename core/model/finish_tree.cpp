@@ -1,9 +1,9 @@
 #include "model/finish_tree.h"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
+#include "grow/thresholds.h"
 #include "model/leaf_values.h"
 #include "support/error.h"
 
@@ -16,17 +16,9 @@ constexpr size_t kShortBitSet = 12;
 // In a loop of its own and in the order grown, so that the look-ups overlap and lie near each
 // other.
 std::vector<double> find_thresholds(const Recipe& recipe, const PreTree& pre_tree) {
-  std::vector<double> thresholds(pre_tree.splits.size(), std::numeric_limits<double>::infinity());
-  for (size_t i = 0; i < thresholds.size(); ++i) {
-    const RankSplit& rule = pre_tree.splits[i].rule;
-    const FrameColumn& column = recipe.frame.column(rule.feature);
-    if (!std::isnan(rule.drawn)) {
-      thresholds[i] = rule.drawn;
-    } else if (!column.categorical && rule.right != kNoRank) {
-      thresholds[i] = recipe.options.threshold(rule.feature, column.greatest(rule.left),
-                                               column.least(rule.right));
-    }
-  }
+  std::vector<double> thresholds(pre_tree.splits.size());
+  for (size_t i = 0; i < thresholds.size(); ++i)
+    thresholds[i] = threshold_of(recipe.frame, recipe.options, pre_tree.splits[i].rule);
   return thresholds;
 }
 
