@@ -9,12 +9,43 @@
 namespace weald {
 namespace {
 
+void append_leaf(const LeafMembers& members, size_t start, size_t end, size_t offset,
+                 std::vector<Neighbour>& list) {
+  if (end == start + 1) return list.push_back({offset + members.rows[start], 1});
+  double weight = 0;
+  for (size_t i = start; i < end; ++i) weight += members.weight(i);
+  for (size_t i = start; i < end; ++i)
+    list.push_back({offset + members.rows[i], members.weight(i) / weight});
+}
+
+// Adds each repeat of a row to its first entry. The sums keep the order of the trees, so it makes
+// no difference when a list is merged. `places` has an entry, of any value, for each training row.
+void merge_repeats(std::vector<Neighbour>& list, std::vector<uint32_t>& places) {
+  size_t kept = 0;
+  for (const Neighbour neighbour : list) {
+    uint32_t& place = places[neighbour.row];
+    if (place < kept && list[place].row == neighbour.row) {
+      list[place].weight += neighbour.weight;
+    } else {
+      place = static_cast<uint32_t>(kept);
+      list[kept++] = neighbour;
+    }
+  }
+  list.resize(kept);
+}
+
+void average(std::vector<Neighbour>& list, size_t trees, std::vector<uint32_t>& places) {
+  merge_repeats(list, places);
+  for (Neighbour& neighbour : list) neighbour.weight /= static_cast<double>(trees);
+}
+
 // One thread's lists. Rows are taken a few at a time and tree by tree, so that cache misses
 // overlap.
 class Gatherer {
  public:
   explicit Gatherer(const Model& model) : model_(model), offsets_{0} {
     for (const auto& set : model.training_sets) offsets_.push_back(offsets_.back() + set->rows);
+    places_.resize(offsets_.back());
   }
 
   void visit(const LeafBlock& block, const Job& job,
@@ -24,8 +55,7 @@ class Gatherer {
       const size_t rows = std::min(kRows, block.rows - first);
       gather(block, first, rows);
       for (size_t row = 0; row < rows; ++row) {
-        for (Neighbour& neighbour : lists_[row])
-          neighbour.weight /= static_cast<double>(trees_[row]);
+        average(lists_[row], trees_[row], places_);
         use(block.first + first + row, lists_[row]);
       }
     }
@@ -56,24 +86,16 @@ class Gatherer {
         __builtin_prefetch(&members.rows[starts[row]]);
       }
       for (size_t row = 0; row < rows; ++row) {
-        add_leaf(members, starts[row], ends[row], offset, lists_[row]);
+        append_leaf(members, starts[row], ends[row], offset, lists_[row]);
+        // Large leaves would otherwise make lists far longer than the training data.
+        if (lists_[row].size() > 2 * places_.size()) merge_repeats(lists_[row], places_);
       }
     }
   }
 
-  void add_leaf(const LeafMembers& members, size_t start, size_t end, size_t offset,
-                std::vector<Neighbour>& list) {
-    if (end == start + 1) return list.push_back({offset + members.rows[start], 1});
-    double weight = 0;
-    for (size_t i = start; i < end; ++i) weight += members.weight(i);
-    for (size_t i = start; i < end; ++i)
-      list.push_back({offset + members.rows[i], members.weight(i) / weight});
-    if (list.size() > 2 * offsets_.back()) merge_repeats(list);
-  }
-
   // For a row that stopped at a split.
-  void add_leaves(const LeafMembers& members, const std::vector<uint32_t>& leaves, size_t offset,
-                  std::vector<Neighbour>& list) {
+  static void add_leaves(const LeafMembers& members, const std::vector<uint32_t>& leaves,
+                         size_t offset, std::vector<Neighbour>& list) {
     const size_t first = list.size();
     double weight = 0;
     for (const uint32_t leaf : leaves) {
@@ -82,24 +104,13 @@ class Gatherer {
       }
     }
     for (Neighbour& neighbour : std::span(list).subspan(first)) neighbour.weight /= weight;
-    if (list.size() > 2 * offsets_.back()) merge_repeats(list);
-  }
-
-  // Large leaves would otherwise make lists far longer than the training data.
-  void merge_repeats(std::vector<Neighbour>& list) {
-    sums_.assign(offsets_.back(), 0);
-    for (const Neighbour& neighbour : list) sums_[neighbour.row] += neighbour.weight;
-    list.clear();
-    for (size_t row = 0; row < sums_.size(); ++row) {
-      if (sums_[row] > 0) list.push_back({row, sums_[row]});
-    }
   }
 
   const Model& model_;
   std::vector<size_t> offsets_;  // of each training set, and their end
   std::array<std::vector<Neighbour>, kRows> lists_;
   std::array<size_t, kRows> trees_{};
-  std::vector<double> sums_;
+  std::vector<uint32_t> places_;
 };
 
 }  // namespace
@@ -110,6 +121,7 @@ bool keeps_leaves(const Model& model) {
 }
 
 void require_leaves(const Model& model, const std::string& what) {
+  model.require_forest(what.c_str());
   if (!keeps_leaves(model))
     refuse(
         what,
@@ -142,6 +154,27 @@ void for_each_neighbourhood(const Model& model, const RowSource& source, const R
   });
 }
 
+void Neighbourhoods::add(size_t row, const LeafMembers& members, size_t leaf) {
+  std::vector<Neighbour>& list = lists_[row];
+  const size_t start = members.starts[leaf];
+  const size_t size = members.starts[leaf + 1] - start;
+  if (list.size() + size > list.capacity()) {
+    merge_repeats(list, places_);
+    const size_t needed = list.size() + size;
+    if (needed + (needed / 4) > list.capacity()) list.reserve(needed + (needed / 2) + 32);
+  }
+  append_leaf(members, start, start + size, 0, list);
+  ++trees_[row];
+}
+
+std::vector<std::vector<Neighbour>> Neighbourhoods::finish(const Job& job) {
+  for (size_t row = 0; row < lists_.size(); ++row) {
+    job.throw_if_cancelled();
+    average(lists_[row], trees_[row], places_);
+  }
+  return std::move(lists_);
+}
+
 void weights_from_nodes(const Model& model, std::span<const int32_t> nodes, size_t rows, Job& job,
                         double* out) {
   require_leaves(model, "forest weights");
@@ -161,26 +194,9 @@ void weights_from_nodes(const Model& model, std::span<const int32_t> nodes, size
       });
 }
 
-ForestWeights forest_weights(const Model& model, const Table& table, Job& job) {
-  require_leaves(model, "forest weights");
-  std::vector<std::vector<Neighbour>> by_row(table.rows);
-  for_each_neighbourhood(model, RowSource(model.schema, table), {}, job,
-                         [&](size_t row, std::span<Neighbour> neighbours) {
-                           std::ranges::sort(neighbours, {}, [](const Neighbour& one) {
-                             return std::pair(one.row, one.weight);
-                           });
-                           size_t last = 0;
-                           for (const Neighbour& neighbour : neighbours.subspan(1)) {
-                             if (neighbour.row == neighbours[last].row) {
-                               neighbours[last].weight += neighbour.weight;
-                             } else {
-                               neighbours[++last] = neighbour;
-                             }
-                           }
-                           by_row[row].assign(neighbours.data(), neighbours.data() + last + 1);
-                         });
+ForestWeights compress_weights(std::vector<std::vector<Neighbour>> by_row, size_t training_rows) {
   ForestWeights result{
-      .row_starts = {0}, .columns = {}, .weights = {}, .training_rows = count_training_rows(model)};
+      .row_starts = {0}, .columns = {}, .weights = {}, .training_rows = training_rows};
   for (const auto& neighbours : by_row)
     result.row_starts.push_back(result.row_starts.back() + std::ssize(neighbours));
   result.columns.reserve(result.row_starts.back());
@@ -192,6 +208,17 @@ ForestWeights forest_weights(const Model& model, const Table& table, Job& job) {
     }
   }
   return result;
+}
+
+ForestWeights forest_weights(const Model& model, const Table& table, Job& job) {
+  require_leaves(model, "forest weights");
+  std::vector<std::vector<Neighbour>> by_row(table.rows);
+  for_each_neighbourhood(model, RowSource(model.schema, table), {}, job,
+                         [&](size_t row, std::span<Neighbour> neighbours) {
+                           std::ranges::sort(neighbours, {}, &Neighbour::row);
+                           by_row[row].assign(neighbours.begin(), neighbours.end());
+                         });
+  return compress_weights(std::move(by_row), count_training_rows(model));
 }
 
 }  // namespace weald

@@ -11,7 +11,7 @@
 
 namespace weald {
 
-// A training row, counted through all the training sets. It may appear once for each tree.
+// A training row, counted through all the training sets.
 struct Neighbour {
   size_t row;
   double weight;
@@ -29,6 +29,22 @@ std::vector<double> training_responses(const Model& model, size_t output);
 void for_each_neighbourhood(const Model& model, const RowSource& source, const RowMasks& skipped,
                             Job& job, const std::function<void(size_t, std::span<Neighbour>)>& use);
 
+// The same weights, to the bit, from trees that are met in order and then dropped. A row takes
+// memory for its distinct neighbours, however many trees there are.
+class Neighbourhoods {
+ public:
+  Neighbourhoods(size_t rows, size_t training_rows)
+      : lists_(rows), trees_(rows), places_(rows > 0 ? training_rows : 0) {}
+
+  void add(size_t row, const LeafMembers& members, size_t leaf);
+  std::vector<std::vector<Neighbour>> finish(const Job& job);
+
+ private:
+  std::vector<std::vector<Neighbour>> lists_;
+  std::vector<size_t> trees_;
+  std::vector<uint32_t> places_;
+};
+
 // Adds the weights of rows whose nodes are known (trees x rows; negative if skipped) to `out`,
 // which is training rows x rows.
 void weights_from_nodes(const Model& model, std::span<const int32_t> nodes, size_t rows, Job& job,
@@ -41,6 +57,8 @@ struct ForestWeights {
   std::vector<double> weights;
   size_t training_rows = 0;
 };
+// Takes each row's neighbours, in the order of the training rows.
+ForestWeights compress_weights(std::vector<std::vector<Neighbour>> by_row, size_t training_rows);
 ForestWeights forest_weights(const Model& model, const Table& table, Job& job);
 
 }  // namespace weald

@@ -27,6 +27,7 @@ void redraw_bags(std::span<const Member> members, Job& job,
 }
 
 void check_bags_match(const Model& model, size_t rows) {
+  model.require_forest("out-of-bag results");
   if (model.training_sets.size() > 1)
     refuse(
         "out-of-bag results need one set of training rows, but the trees were fitted on several");
