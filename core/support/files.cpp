@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <deque>
 #include <memory>
 #include <random>
 
@@ -24,6 +25,46 @@ using File = std::unique_ptr<std::FILE, Closer>;
   throw fs::filesystem_error(what, path, std::error_code(errno, std::generic_category()));
 }
 
+// Removes a file, unless it has been told to forget it.
+struct Remover {
+  ~Remover() {
+    if (!path.empty()) std::remove(path.c_str());
+  }
+  fs::path path;
+};
+
+// A file's new bytes, written beside it.
+class Draft {
+ public:
+  Draft(const fs::path& path, std::string_view bytes)
+      : target_(fs::weakly_canonical(fs::absolute(path))) {
+    const fs::file_status earlier = fs::status(target_);
+    if (fs::exists(earlier) && !fs::is_regular_file(earlier)) {
+      refuse("cannot save to ", path, ": it is not a regular file");
+    }
+    if (fs::exists(earlier) && access(target_.c_str(), W_OK) != 0) fail("cannot write", path);
+    const fs::path draft =
+        target_.parent_path() / (".weald-" + std::to_string(std::random_device()()));
+    const File file(std::fopen(draft.c_str(), "wbx"));
+    if (!file) fail("cannot write", path);
+    draft_.path = draft;
+    if (fs::exists(earlier)) fs::permissions(draft, earlier.permissions());
+    if (std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
+        std::fflush(file.get()) != 0 || fsync(fileno(file.get())) != 0) {
+      fail("cannot write", path);
+    }
+  }
+
+  void publish() {
+    fs::rename(draft_.path, target_);
+    draft_.path.clear();
+  }
+
+ private:
+  fs::path target_;
+  Remover draft_;
+};
+
 }  // namespace
 
 std::string read_file(const fs::path& path, size_t limit) {
@@ -35,28 +76,12 @@ std::string read_file(const fs::path& path, size_t limit) {
   return bytes;
 }
 
-void replace_file(const fs::path& path, std::string_view bytes) {
-  const fs::path target = fs::weakly_canonical(fs::absolute(path));
-  const fs::file_status earlier = fs::status(target);
-  if (fs::exists(earlier) && !fs::is_regular_file(earlier)) {
-    refuse("cannot save to ", path, ": it is not a regular file");
-  }
-  if (fs::exists(earlier) && access(target.c_str(), W_OK) != 0) fail("cannot write", path);
-  const fs::path draft =
-      target.parent_path() / (".weald-" + std::to_string(std::random_device()()));
-  const File file(std::fopen(draft.c_str(), "wbx"));
-  if (!file) fail("cannot write", path);
-  try {
-    if (fs::exists(earlier)) fs::permissions(draft, earlier.permissions());
-    if (std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
-        std::fflush(file.get()) != 0 || fsync(fileno(file.get())) != 0) {
-      fail("cannot write", path);
-    }
-    fs::rename(draft, target);
-  } catch (...) {
-    std::remove(draft.c_str());
-    throw;
-  }
+void replace_file(const fs::path& path, std::string_view bytes) { Draft(path, bytes).publish(); }
+
+void replace_files(const std::vector<std::pair<fs::path, std::string_view>>& files) {
+  std::deque<Draft> drafts;
+  for (const auto& [path, bytes] : files) drafts.emplace_back(path, bytes);
+  for (Draft& draft : drafts) draft.publish();
 }
 
 }  // namespace weald

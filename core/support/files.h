@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace weald {
 
@@ -13,5 +15,8 @@ std::string read_file(const std::filesystem::path& path, size_t limit = SIZE_MAX
 // Writes beside `path` and then renames, so that a failure leaves any earlier file as it was. That
 // file's permissions are kept, and a symbolic link is followed.
 void replace_file(const std::filesystem::path& path, std::string_view bytes);
+
+// The same, but no file is renamed until all have been written.
+void replace_files(const std::vector<std::pair<std::filesystem::path, std::string_view>>& files);
 
 }  // namespace weald

@@ -1,0 +1,123 @@
+#include "forest/stream.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "forest/neighbours.h"
+#include "forest/quantiles.h"
+#include "grow/leaf_litter.h"
+#include "grow/tree_window.h"
+#include "model/finish_tree.h"
+#include "model/predict.h"
+
+namespace weald {
+namespace {
+
+// Sends the same rows down many trees. Dense rows are converted once; sparse ones stay as they are.
+class LeafFinder {
+ public:
+  LeafFinder(const Schema& schema, const Table& table)
+      : source_(schema, table), categorical_(!schema.categories.empty()) {
+    if (table.sparse) return;
+    const size_t most = source_.most_rows();
+    memories_.resize((table.rows + most - 1) / most);
+    for (size_t first = 0; first < table.rows; first += most) {
+      blocks_.push_back(
+          source_.block(first, std::min(most, table.rows - first), memories_[first / most]));
+    }
+  }
+
+  const RowSource& source() const { return source_; }
+
+  // For each row, its place among the tree's leaves.
+  std::vector<uint32_t> leaves(const Tree& tree) const {
+    std::vector<uint32_t> found(source_.rows());
+    for (size_t row = 0; blocks_.empty() && row < found.size(); ++row) {
+      NodeRef at = tree.root();
+      while (!at.is_leaf) {
+        const Split& split = tree.splits[at.index];
+        at = tree.child(at.index, side_of(tree, split, source_.at(row, split.feature())));
+      }
+      found[row] = at.index;
+    }
+    std::array<uint32_t, kMostWalks + kWalkPadding> rows{};
+    std::array<uint32_t, kMostWalks + kWalkPadding> ends{};
+    uint32_t* out = found.data();
+    for (const RowBlock& block : blocks_) {
+      WalkRows* const walk = row_walker(categorical_, block.is_float);
+      for (size_t first = 0; first < block.rows; first += kMostWalks) {
+        const size_t count = std::min(kMostWalks, block.rows - first);
+        std::iota(rows.begin(), rows.begin() + count, first);
+        walk(tree, block, count, rows.data(), ends.data());
+        for (size_t i = 0; i < count; ++i) out[rows[i]] = tree.at(ends[i]).index;
+      }
+      out += block.rows;
+    }
+    return found;
+  }
+
+ private:
+  RowSource source_;
+  bool categorical_;
+  std::vector<BlockMemory> memories_;
+  std::vector<RowBlock> blocks_;
+};
+
+}  // namespace
+
+StreamedForest::StreamedForest(const ForestRequest& request, Job& job) : training_(request, job) {
+  outline_.settings = request.settings;
+  outline_.schema = training_.frame()->schema();
+  outline_.outputs = training_.target().outputs;
+}
+
+Streamed StreamedForest::predict(const Table& table,
+                                 const std::optional<std::vector<double>>& levels, Job& job) {
+  if (levels) {
+    require_distributions(outline_, "quantiles");
+    check_levels(*levels);
+  }
+  Streamed result = add_up(table, levels.value_or(std::vector<double>()), 1, job);
+  mend_overflow(result.predictions, [&] { return add_up(table, {}, kHeadroom, job).predictions; });
+  return result;
+}
+
+Streamed StreamedForest::add_up(const Table& table, std::span<const double> levels, double factor,
+                                Job& job) {
+  const LeafFinder finder(outline_.schema, table);
+  const WantedRows wanted{.count = table.rows, .value = [&](size_t row, size_t column) {
+                            return finder.source().at(row, column);
+                          }};
+  Recipe recipe = training_.recipe(job);
+  recipe.wanted = &wanted;
+  const Target& target = training_.target();
+  const size_t width = target.outputs.width();
+  const size_t weighed = levels.empty() ? 0 : table.rows;
+  Streamed result{.predictions = std::vector<double>(table.rows * width),
+                  .quantiles = std::vector<double>(table.rows * width * levels.size())};
+  Neighbourhoods neighbourhoods(weighed, target.rows);
+  stream_trees(recipe, training_.trees(), job, [&](const GrownTree& grown) -> TreeStep {
+    Tree finished = finish_tree(recipe, grown, weighed > 0);
+    std::vector<uint32_t> reached = finder.leaves(finished);
+    return [&, tree = std::move(finished), leaves = std::move(reached)] {
+      for (size_t row = 0; row < leaves.size(); ++row)
+        add_leaf_value(outline_, tree, leaves[row], factor, &result.predictions[row * width]);
+      for (size_t row = 0; row < weighed; ++row) {
+        job.throw_if_cancelled();
+        neighbourhoods.add(row, tree.members, leaves[row]);
+      }
+    };
+  });
+  for (double& sum : result.predictions) sum /= static_cast<double>(training_.trees()) * factor;
+  const std::vector<std::vector<Neighbour>> lists = neighbourhoods.finish(job);
+  job.parallel_for(weighed, weighed * training_.trees(), [&](size_t row, size_t /*worker*/) {
+    for (size_t output = 0; output < width; ++output) {
+      weighted_quantiles(lists[row], target.responses(output), levels,
+                         &result.quantiles[((row * width) + output) * levels.size()]);
+    }
+  });
+  return result;
+}
+
+}  // namespace weald
