@@ -7,7 +7,7 @@
 Streamline(arbOut)
 }
 \arguments{
-\item{arbOut}{From \code{\link[Rborist:rfArb]{rfArb()}}.}
+\item{arbOut}{From \code{\link[=rfArb]{rfArb()}}.}
 }
 \value{
 The forest, which predicts as before but gives no quantiles or weights.

@@ -10,7 +10,7 @@ expandfe(arbOut)
 Export(arbOut)
 }
 \arguments{
-\item{arbOut}{From \code{\link[Rborist:rfArb]{rfArb()}}, \code{\link[Rborist:rfTrain]{rfTrain()}} or \code{\link[=loadForest]{loadForest()}}.}
+\item{arbOut}{From \code{\link[=rfArb]{rfArb()}}, \code{\link[=rfTrain]{rfTrain()}} or \code{\link[=loadForest]{loadForest()}}.}
 }
 \value{
 An \code{expandTrain}. Each \code{forest[[t]]$tree} has an entry for each node, breadth first:

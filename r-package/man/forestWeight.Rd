@@ -14,7 +14,7 @@ forestWeight(
 )
 }
 \arguments{
-\item{objTrain}{From \code{\link[Rborist:rfArb]{rfArb()}} or \code{\link[Rborist:rfTrain]{rfTrain()}}, with \code{thinLeaves = FALSE}.}
+\item{objTrain}{From \code{\link[=rfArb]{rfArb()}} or \code{\link[=rfTrain]{rfTrain()}}, with \code{thinLeaves = FALSE}.}
 
 \item{prediction}{From \code{\link[=predict.wealdForest]{predict.wealdForest()}} with \code{indexing = TRUE}.}
 

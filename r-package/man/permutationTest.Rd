@@ -13,7 +13,7 @@ permutationTest(
 )
 }
 \arguments{
-\item{object}{A forest from \code{\link[Rborist:rfArb]{rfArb()}} or \code{\link[=loadForest]{loadForest()}}.}
+\item{object}{A forest from \code{\link[=rfArb]{rfArb()}} or \code{\link[=loadForest]{loadForest()}}.}
 
 \item{data}{The training predictors, to measure importance by permutation.}
 

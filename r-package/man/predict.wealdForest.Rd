@@ -42,7 +42,7 @@
 )
 }
 \arguments{
-\item{object}{From \code{\link[Rborist:rfArb]{rfArb()}}, \code{\link[Rborist:rfTrain]{rfTrain()}} or \code{\link[=loadForest]{loadForest()}}.}
+\item{object}{From \code{\link[=rfArb]{rfArb()}}, \code{\link[=rfTrain]{rfTrain()}} or \code{\link[=loadForest]{loadForest()}}.}
 
 \item{newdata}{The rows to score. Named columns are matched by name, and others are passed over.
 Levels are matched by label.}
@@ -79,7 +79,7 @@ out. A row that was in every sample gets \code{NA}.}
 A \code{PredictReg} (\code{yPred}, \code{qPred}, \code{qEst}, \code{indices}) or a \code{PredictCtg} (\code{yPred},
 \code{census}, \code{prob}, \code{indices}). \code{prob} is the mean of the leaves' class shares, \code{yPred} is the
 most probable class, and \code{census} counts the trees' votes. With \code{yTest}, a plain list that also
-has the fields of \code{\link[Rborist:validate]{validate()}}'s \code{validation}.
+has the fields of \code{\link[=validate]{validate()}}'s \code{validation}.
 }
 \description{
 Predict with a forest

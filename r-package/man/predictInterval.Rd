@@ -7,7 +7,7 @@
 predictInterval(object, newdata, coverage = 0.9, nThread = 0)
 }
 \arguments{
-\item{object}{A regression forest from \code{\link[Rborist:rfArb]{rfArb()}}, validated and with its leaves.}
+\item{object}{A regression forest from \code{\link[=rfArb]{rfArb()}}, validated and with its leaves.}
 
 \item{newdata}{The rows to score. Named columns are matched by name, and others are passed over.
 Levels are matched by label.}

@@ -52,7 +52,7 @@ the loss.}
 \item{...}{Refused, so that a misspelt argument is noticed.}
 }
 \value{
-A \code{Sampler}, for \code{\link[Rborist:rfTrain]{rfTrain()}}.
+A \code{Sampler}, for \code{\link[=rfTrain]{rfTrain()}}.
 }
 \description{
 A bag depends only on the seed and these settings, so the plan is stored and not the bags.

@@ -34,9 +34,9 @@ rfTrain(
 )
 }
 \arguments{
-\item{preFormat}{The predictors, from \code{\link[Rborist:preformat]{preformat()}}.}
+\item{preFormat}{The predictors, from \code{\link[=preformat]{preformat()}}.}
 
-\item{sampler}{From \code{\link[Rborist:presample]{presample()}}.}
+\item{sampler}{From \code{\link[=presample]{presample()}}.}
 
 \item{y}{The response: numeric for regression; a factor, character or logical vector for
 classification. Rows where it is \code{NA} are never sampled.}
@@ -90,7 +90,7 @@ An \code{arbTrain}, with the fields \code{version}, \code{signature}, \code{samp
 \code{forest}, \code{leaf} and \code{diag}.
 }
 \description{
-The training step of \code{\link[Rborist:rfArb]{rfArb()}} alone.
+The training step of \code{\link[=rfArb]{rfArb()}} alone.
 }
 \examples{
 sampler <- presample(iris$Species, nRep = 50)

@@ -10,7 +10,7 @@ saveForest(model, path)
 loadForest(path)
 }
 \arguments{
-\item{model}{From \code{\link[Rborist:rfArb]{rfArb()}}, \code{\link[Rborist:rfTrain]{rfTrain()}} or \code{\link[=loadForest]{loadForest()}}.}
+\item{model}{From \code{\link[=rfArb]{rfArb()}}, \code{\link[=rfTrain]{rfTrain()}} or \code{\link[=loadForest]{loadForest()}}.}
 
 \item{path}{The file.}
 }

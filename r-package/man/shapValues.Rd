@@ -7,7 +7,7 @@
 shapValues(object, newdata, nThread = 0)
 }
 \arguments{
-\item{object}{From \code{\link[Rborist:rfArb]{rfArb()}}, \code{\link[Rborist:rfTrain]{rfTrain()}} or \code{\link[=loadForest]{loadForest()}}.}
+\item{object}{From \code{\link[=rfArb]{rfArb()}}, \code{\link[=rfTrain]{rfTrain()}} or \code{\link[=loadForest]{loadForest()}}.}
 
 \item{newdata}{The rows to score. Named columns are matched by name, and others are passed over.
 Levels are matched by label.}

@@ -16,7 +16,7 @@ classification. Rows where it is \code{NA} are never sampled.}
 \item{newdata}{The rows to score. Named columns are matched by name, and others are passed over.
 Levels are matched by label.}
 
-\item{...}{Further arguments of \code{\link[Rborist:rfArb]{rfArb()}}, such as \code{nTree}, \code{seed}, \code{quantVec} and \code{nThread}.
+\item{...}{Further arguments of \code{\link[=rfArb]{rfArb()}}, such as \code{nTree}, \code{seed}, \code{quantVec} and \code{nThread}.
 Those about validation, or about what the forest keeps, are refused.}
 }
 \value{

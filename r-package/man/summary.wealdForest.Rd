@@ -17,7 +17,7 @@
 
 \item{...}{Passed to the plot.}
 
-\item{x, object}{A forest from \code{\link[Rborist:rfArb]{rfArb()}}.}
+\item{x, object}{A forest from \code{\link[=rfArb]{rfArb()}}.}
 
 \item{data}{The training predictors, to measure importance by permutation.}
 

@@ -20,7 +20,7 @@ validate(
 )
 }
 \arguments{
-\item{train}{From \code{\link[Rborist:rfTrain]{rfTrain()}} or \code{\link[Rborist:rfArb]{rfArb()}}.}
+\item{train}{From \code{\link[=rfTrain]{rfTrain()}} or \code{\link[=rfArb]{rfArb()}}.}
 
 \item{preFormat}{The training predictors, presorted or not.}
 
