@@ -1,5 +1,8 @@
 #include "boost/boost_options.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "device/gpu_library.h"
 #include "grow/options.h"
 #include "model/model.h"
@@ -15,7 +18,7 @@ double read_share(const SettingsReader::Entry& entry) {
   return share;
 }
 
-// A scale needs more rows than a mean does.
+// By default, larger leaves where the data can spare the rows. A scale needs more than a mean does.
 double read_least_weight(const SettingsReader::Entry& entry, const Objective& objective,
                          const Observations& data) {
   if (!entry.empty()) return entry.real(0, 0);
@@ -25,7 +28,7 @@ double read_least_weight(const SettingsReader::Entry& entry, const Objective& ob
     refuse("the weights add up to ", number_text(total), ", and each side of a split needs ", least,
            ". Scale sample_weight to a mean of 1, or set min_child_weight and l2_regularization");
   }
-  return least;
+  return std::clamp(std::floor(total / 500), least, 20.0);
 }
 
 }  // namespace

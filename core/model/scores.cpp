@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "model/predict.h"
+#include "model/tiled_sums.h"
 #include "support/error.h"
 #include "support/exponential.h"
 
@@ -66,6 +67,8 @@ void add_rounds(const Model& model, size_t first, size_t end, const RowSource& s
   const size_t width = model.leaf_width();
   const size_t each = model.boosting.trees_per_round;
   const auto members = std::span(model.members).subspan(first * each, (end - first) * each);
+  if (suits_tiles(model, members, source.rows()))
+    return add_by_tiles(model, members, source, scores, job);
   visit_leaves(model, members, source, {}, job, [&](const Arrivals& arrivals) {
     for (size_t i = 0; i < arrivals.rows.size(); ++i) {
       add_leaf_value(model, arrivals.tree, arrivals.tree.at(arrivals.ends[i]).index, 1,
