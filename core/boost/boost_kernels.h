@@ -5,6 +5,7 @@
 
 #include "boost/binned_rows.h"
 #include "boost/cells.h"
+#include "boost/router.h"
 
 namespace weald {
 
@@ -52,6 +53,16 @@ struct CutTask {
   double* gains;     // each cut's is added; minus infinity if a child is too light
 };
 
+// The most rows that go through a small tree together.
+inline constexpr size_t kRoutedRows = 2048;
+
+// A split of a tree whose nodes' numbers fit a byte.
+struct ByteSplit {
+  const Router* router;
+  uint8_t node;
+  uint8_t left;
+};
+
 // Room for whole vectors.
 constexpr size_t padded(size_t cuts) { return (cuts + 7) / 8 * 8; }
 
@@ -67,6 +78,12 @@ struct BoostKernels {
   void (*score_cuts)(const CutTask& task);
   // The position of the first greatest, or `cuts` if none is above `least`.
   size_t (*best_cut)(const double* gains, size_t cuts, double least);
+  // Keeps the rows' order, and returns how many go left. `left` may be `rows`.
+  size_t (*divide)(const BinnedRows& binned, const Router& router, std::span<const uint32_t> rows,
+                   uint32_t* left, uint32_t* right);
+  // The node that each of some neighbouring rows of a dense frame ends in.
+  void (*find_nodes)(const BinnedRows& binned, std::span<const ByteSplit> splits, size_t first,
+                     size_t rows, uint8_t* nodes);
 };
 
 const BoostKernels& boost_kernels();

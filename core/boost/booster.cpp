@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "boost/training_scores.h"
 #include "model/scores.h"
 #include "support/error.h"
 

@@ -92,6 +92,7 @@ class RowAdder {
     for (size_t j = 0; j < kColumns; ++j) {
       offsets[j] = binned_.frame.column(columns[j]).offset;
       bins[j] = histogram_ + (binned_.columns[columns[j]].first_cell * vectors());
+      __asm__("" : "+r"(bins[j]));  // or the optimiser redoes that sum for every row
     }
     for (size_t first = 0; first < size_; first += kBurstRows) {
       prefetch();

@@ -4,6 +4,7 @@
 #include "boost/cut_kernel.h"
 #include "boost/derivative_kernel.h"
 #include "boost/histogram_kernel.h"
+#include "boost/route_kernel.h"
 
 WEALD_KERNELS_BEGIN
 
@@ -11,6 +12,8 @@ inline constexpr BoostKernels kBoostKernels{.differentiate = differentiate,
                                             .round = round_chunk,
                                             .add_rows = add_rows,
                                             .score_cuts = score_cuts,
-                                            .best_cut = best_cut};
+                                            .best_cut = best_cut,
+                                            .divide = divide_rows,
+                                            .find_nodes = find_nodes};
 
 WEALD_KERNELS_END

@@ -1,12 +1,10 @@
-// Sends training rows through splits, by their bins.
+// A split, as the side that each of its column's bins goes to.
 #pragma once
 
 #include <span>
 #include <vector>
 
 #include "boost/binned_rows.h"
-#include "boost/crew.h"
-#include "model/model.h"
 
 namespace weald {
 
@@ -21,10 +19,6 @@ struct Router {
     return sides.empty() ? static_cast<uint32_t>(bin - first < count) : sides[bin];
   }
 
-  // Keeps the rows' order, and returns how many go left. `left` may be `rows`.
-  size_t divide(const BinnedRows& binned, std::span<const uint32_t> rows, uint32_t* left,
-                uint32_t* right) const;
-
   uint32_t feature = 0;
   uint32_t first = 0;  // of the `count` bins that go right
   uint32_t count = 0;
@@ -33,9 +27,5 @@ struct Router {
 
 // How many of a numeric column's ranks lie wholly at or below a threshold.
 uint32_t ranks_up_to(const FrameColumn& column, double threshold);
-
-// Adds each training row's leaf to `scores`, which is Model::leaf_width() x rows.
-void add_to_training_scores(const BinnedRows& binned, const Tree& tree, size_t width,
-                            double* scores, Crew& crew);
 
 }  // namespace weald

@@ -60,7 +60,8 @@ void RowOrder::divide(std::span<Parting> partings, Crew& crew) {
   if (parts == 1) {
     for (Parting& parting : partings) {
       uint32_t* rights = &rights_[parting.rows.data() - rows_.data()];
-      parting.lefts = parting.router->divide(binned_, parting.rows, parting.rows.data(), rights);
+      parting.lefts =
+          kernels_.divide(binned_, *parting.router, parting.rows, parting.rows.data(), rights);
       std::copy_n(rights, parting.rows.size() - parting.lefts, parting.rows.data() + parting.lefts);
     }
     return;
@@ -84,8 +85,9 @@ void RowOrder::divide(std::span<Parting> partings, Crew& crew) {
   }
   crew.run(pieces.size(), total, [&](size_t i, size_t /*member*/) {
     Piece& piece = pieces[i];
-    piece.lefts = piece.parting->router->divide(binned_, {&rows_[piece.first], piece.size},
-                                                &lefts_[piece.first], &rights_[piece.first]);
+    piece.lefts =
+        kernels_.divide(binned_, *piece.parting->router, {&rows_[piece.first], piece.size},
+                        &lefts_[piece.first], &rights_[piece.first]);
   });
   for (Piece& piece : pieces) {
     piece.lefts_before = piece.parting->lefts;

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "boost/observations.h"
-#include "boost/router.h"
+#include "boost/boost_kernels.h"
+#include "boost/crew.h"
 #include "support/random.h"
 
 namespace weald {
@@ -28,6 +28,7 @@ class RowOrder {
  private:
   const BinnedRows& binned_;
   const Observations& data_;
+  const BoostKernels& kernels_ = boost_kernels();
   Buffer<uint32_t> rows_;
   Buffer<uint32_t> lefts_;  // scratch space, at the same positions
   Buffer<uint32_t> rights_;

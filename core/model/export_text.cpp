@@ -69,6 +69,10 @@ std::string outcome(const Model& model, const TreeTable& table, size_t node) {
 
 std::string export_text(const Model& model, size_t member, size_t max_depth) {
   const TreeTable table(model, member);
+  size_t indentation = 0;
+  for (const size_t depth : table.depth) indentation += depth <= max_depth ? 8 * depth : 0;
+  if (indentation > size_t{1} << 30)
+    refuse("the rules of this tree would take more than 1 GB; set max_depth to show its top");
   std::string text;
   const auto add_line = [&](int64_t depth, const std::string& line) {
     for (int64_t i = 0; i < depth; ++i) text += "|   ";
