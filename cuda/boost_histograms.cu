@@ -6,7 +6,6 @@
 #include "stream.h"
 
 namespace weald::gpu {
-namespace {
 
 // All on the GPU. The batch's rows lie node after node.
 struct HistogramBatch {
@@ -31,6 +30,8 @@ struct HistogramBatch {
       add_to(to[lane], row_cells[(row * table.lanes) + lane]);
   }
 };
+
+namespace {
 
 // Neighbouring threads take one row's columns, so they read together and write apart.
 void add_byte_columns(Stream& stream, HistogramBatch batch, size_t size) {

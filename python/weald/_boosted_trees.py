@@ -5,6 +5,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 from sklearn.metrics import r2_score
+from sklearn.utils.metaestimators import available_if
 
 from weald import _core, _gpu
 from weald._boosting import Boosted, LossFunction, squeezed
@@ -75,6 +76,7 @@ class BoostedTreesClassifier(Boosted, Classifier):
             logarithms = np.log(self._scores(X, offset, n_rounds).linked())
         return self._by_output(_gpu.beside(X, logarithms))
 
+    @available_if(lambda self: getattr(self, "n_outputs_", 1) == 1)  # type: ignore[untyped-decorator]
     def decision_function(self, X: Data, offset: Data = None, n_rounds: int | None = None) -> Any:
         """`predict_raw`: the log-odds of the second of two classes, or else a score for each."""
         return self.predict_raw(X, offset, n_rounds)
