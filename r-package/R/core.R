@@ -1,6 +1,6 @@
 #' weald: fast, exact decision forests
 #'
-#' Start with [rfArb()]. Scripts written for Rborist run unchanged.
+#' Start with [rfArb()], or [boostArb()] for boosting. Scripts written for Rborist run unchanged.
 #'
 #' @useDynLib weald, .registration = TRUE, .fixes = "C_"
 #' @importFrom Rcpp evalCpp
@@ -16,7 +16,8 @@ r_names <- c(
   sample_weight = "samplingWeight", class_loss = "classWeight", class_weight = "classWeight",
   category_smoothing = "categorySmoothing", holdout = "nHoldout", n_permutations = "nPermutations",
   "keep_leaves on" = "thinLeaves = FALSE", "oob_score on" = "rfArb() and noValidate = FALSE",
-  X = "x"
+  noise_columns = "noiseColumns", pls_share = "plsShare", min_node_size = "minNodeSize",
+  oob_rows = "oobRows", X = "x"
 )
 
 refuse <- function(...) {
@@ -24,13 +25,14 @@ refuse <- function(...) {
 }
 
 # Evaluates a call into the core, and restates its errors in R's terms. Quoted text is the user's.
-core <- function(call) {
+core <- function(call, own_names = NULL) {
+  spellings <- c(own_names, r_names)
   withCallingHandlers(call, "C++Error" = function(error) {
     text <- conditionMessage(error)
     Encoding(text) <- "UTF-8"
-    for (name in names(r_names)) {
+    for (name in names(spellings)) {
       pattern <- paste0("('[^']*'|\"[^\"]*\")(*SKIP)(*FAIL)|\\b", name, "\\b")
-      text <- gsub(pattern, r_names[[name]], text, perl = TRUE, useBytes = !validUTF8(text))
+      text <- gsub(pattern, spellings[[name]], text, perl = TRUE, useBytes = !validUTF8(text))
     }
     refuse(text)
   })
@@ -39,9 +41,14 @@ core <- function(call) {
 describe <- function(object) core(.Call(C_describe, forest_of(object)))
 
 forest_of <- function(object) {
-  if (!inherits(object, c("wealdForest", "wealdTrain"))) {
+  if (!inherits(object, c("wealdForest", "wealdTrain", "wealdBoost"))) {
     refuse("this is not a forest from weald; its class is ", class(object)[1])
   }
   if (is.null(object$forest)) refuse("this object has no trees, since discardState was TRUE")
   object$forest
+}
+
+# `what` is a plural.
+refuse_boosted <- function(object, what) {
+  if (inherits(object, "wealdBoost")) refuse(what, " need a forest, but this is a boosted model")
 }

@@ -2,11 +2,12 @@
 #'
 #' `Export` is an older name for `expandfe`.
 #'
-#' @param arbOut From [rfArb()], [rfTrain()] or [loadForest()].
+#' @param arbOut From [rfArb()], [boostArb()], [rfTrain()] or [loadForest()].
 #' @return An `expandTrain`. Each `forest[[t]]$tree` has an entry for each node, breadth first:
 #'   `pred`, a zero-based position in `predMap`, or -1 at a leaf; `childL` and `childR`, as offsets
 #'   from the node; `split`, up to which values go left; `facSplit`, a list of the levels that go
-#'   left; `missingLeft`; `weight`; and `score`, the mean or the zero-based likeliest class.
+#'   left; `missingLeft`; `weight`; and `score`, the mean or the zero-based likeliest class, or in
+#'   boosted trees what the node adds to the raw scores.
 #'   `predMap` lists the zero-based numeric columns and then the categorical ones.
 #' @examples
 #' forest <- rfArb(Species ~ ., iris, nTree = 1, nLevel = 2, noValidate = TRUE)
@@ -33,7 +34,7 @@ expandfe <- function(arbOut) {
 expand_tree <- function(table, map, about) {
   nodes <- seq_along(table$left) - 1L
   splits <- table$left > 0
-  classifies <- length(about$classes) > 0
+  classifies <- length(about$classes) > 0 && !about$boosted
   fields <- list(
     pred = match(table$feature, map, nomatch = 0L) - 1L, childL = (table$left - nodes) * splits,
     childR = (table$right - nodes) * splits,

@@ -1,11 +1,12 @@
 #' Predictor importance
 #'
 #' @inheritParams rfArb
-#' @param x A forest.
+#' @param x A forest, or boosted trees.
 #' @param data The training predictors, to measure importance by permutation.
 #' @param y The training response; by default the forest's own.
 #' @param ... Passed to methods.
-#' @return Without `data`, each predictor's share of the fall in impurity. With it, a data frame of
+#' @return Without `data`, each predictor's share of the fall in impurity, or of the gain in
+#'   boosting. With it, for a forest, a data frame of
 #'   the `mean` rise in a tree's out-of-bag error when the predictor is shuffled, and its
 #'   `standardError`.
 #' @examples
@@ -23,6 +24,7 @@ importance.wealdForest <- function(x, data = NULL, y = x[["sampler"]]$yTrain, nT
   if (is.null(data)) {
     return(by_predictor(core(.Call(C_importance, forest, TRUE)), x$signature))
   }
+  refuse_boosted(x, "out-of-bag results")
   target <- vector_table(as_response(y), "y")
   threads <- thread_count(nThread)
   found <- core(.Call(C_permutation_importance, forest, model_table(x, data), target, threads))
@@ -33,13 +35,18 @@ importance.wealdForest <- function(x, data = NULL, y = x[["sampler"]]$yTrain, nT
 #' @export
 importance.wealdTrain <- importance.wealdForest
 
+#' @rdname importance
+#' @export
+importance.wealdBoost <- importance.wealdForest
+
 #' SHAP values
 #'
 #' Each predictor's contribution to each prediction, by TreeSHAP.
 #'
 #' @inheritParams predict.wealdForest
 #' @return A matrix of rows by predictors, or for classes an array of rows by predictors by classes.
-#'   With its attribute `expected`, a row adds up to the prediction or the class probability.
+#'   With its attribute `expected`, a row adds up to the prediction or the class probability. For
+#'   boosted trees it adds up to the raw score, and the third dimension is the raw scores.
 #' @examples
 #' forest <- rfArb(mpg ~ ., mtcars, nTree = 100)
 #' values <- shapValues(forest, mtcars[1:2, ])
@@ -48,7 +55,8 @@ importance.wealdTrain <- importance.wealdForest
 shapValues <- function(object, newdata, nThread = 0) {
   table <- model_table(object, newdata)
   found <- core(.Call(C_shap, object$forest, table, thread_count(nThread)))
-  classes <- unlist(class_labels(describe(object)))
+  about <- describe(object)
+  classes <- if (about$boosted) score_names(about) else unlist(class_labels(about))
   predictors <- object$signature$predForm
   shape <- c(length(found$expected), length(predictors), table$rows)
   values <- aperm(array(found$values, shape, list(classes, names(predictors), NULL)))
@@ -73,6 +81,7 @@ shapValues <- function(object, newdata, nThread = 0) {
 #' @export
 permutationTest <- function(object, data, y = object[["sampler"]]$yTrain, nPermutations = 99,
                             nThread = 0) {
+  refuse_boosted(object, "permutation tests")
   if (is.null(object[["sampler"]]) && !describe(object)$plain_bags) {
     refuse("this forest has groups, weights or a sampler that a file does not keep; use saveRDS()")
   }

@@ -3,9 +3,10 @@
 #' The file opens in Python too, with `weald.load`. It holds the trees, and not the formula or the
 #' validation; [saveRDS()] keeps those as well. A failed save leaves any earlier file as it was.
 #'
-#' @param model From [rfArb()], [rfTrain()] or [loadForest()].
+#' @param model From [rfArb()], [boostArb()], [rfTrain()] or [loadForest()].
 #' @param path The file.
-#' @return `loadForest` returns an `rfArb`; `saveForest` returns `path`, invisibly.
+#' @return `loadForest` returns an `rfArb` or a `wealdBoost`; `saveForest` returns `path`,
+#'   invisibly.
 #' @examples
 #' path <- tempfile(fileext = ".weald")
 #' saveForest(rfArb(Species ~ ., iris, nTree = 50), path)
@@ -20,6 +21,9 @@ saveForest <- function(model, path) {
 #' @export
 loadForest <- function(path) {
   forest <- core(.Call(C_load, native_path(path)))
+  if (core(.Call(C_describe, forest))$boosted) {
+    return(new_boost(forest))
+  }
   new_forest(new_train(forest, model_signature(forest), NULL))
 }
 

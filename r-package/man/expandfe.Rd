@@ -10,13 +10,14 @@ expandfe(arbOut)
 Export(arbOut)
 }
 \arguments{
-\item{arbOut}{From \code{\link[=rfArb]{rfArb()}}, \code{\link[=rfTrain]{rfTrain()}} or \code{\link[=loadForest]{loadForest()}}.}
+\item{arbOut}{From \code{\link[=rfArb]{rfArb()}}, \code{\link[=boostArb]{boostArb()}}, \code{\link[=rfTrain]{rfTrain()}} or \code{\link[=loadForest]{loadForest()}}.}
 }
 \value{
 An \code{expandTrain}. Each \code{forest[[t]]$tree} has an entry for each node, breadth first:
 \code{pred}, a zero-based position in \code{predMap}, or -1 at a leaf; \code{childL} and \code{childR}, as offsets
 from the node; \code{split}, up to which values go left; \code{facSplit}, a list of the levels that go
-left; \code{missingLeft}; \code{weight}; and \code{score}, the mean or the zero-based likeliest class.
+left; \code{missingLeft}; \code{weight}; and \code{score}, the mean or the zero-based likeliest class, or in
+boosted trees what the node adds to the raw scores.
 \code{predMap} lists the zero-based numeric columns and then the categorical ones.
 }
 \description{

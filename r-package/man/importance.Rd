@@ -4,6 +4,7 @@
 \alias{importance}
 \alias{importance.wealdForest}
 \alias{importance.wealdTrain}
+\alias{importance.wealdBoost}
 \title{Predictor importance}
 \usage{
 importance(x, ...)
@@ -11,9 +12,11 @@ importance(x, ...)
 \method{importance}{wealdForest}(x, data = NULL, y = x[["sampler"]]$yTrain, nThread = 0, ...)
 
 \method{importance}{wealdTrain}(x, data = NULL, y = x[["sampler"]]$yTrain, nThread = 0, ...)
+
+\method{importance}{wealdBoost}(x, data = NULL, y = x[["sampler"]]$yTrain, nThread = 0, ...)
 }
 \arguments{
-\item{x}{A forest.}
+\item{x}{A forest, or boosted trees.}
 
 \item{...}{Passed to methods.}
 
@@ -24,7 +27,8 @@ importance(x, ...)
 \item{nThread}{Threads to use; 0 means every CPU that the process may use.}
 }
 \value{
-Without \code{data}, each predictor's share of the fall in impurity. With it, a data frame of
+Without \code{data}, each predictor's share of the fall in impurity, or of the gain in
+boosting. With it, for a forest, a data frame of
 the \code{mean} rise in a tree's out-of-bag error when the predictor is shuffled, and its
 \code{standardError}.
 }

@@ -10,12 +10,13 @@ saveForest(model, path)
 loadForest(path)
 }
 \arguments{
-\item{model}{From \code{\link[=rfArb]{rfArb()}}, \code{\link[=rfTrain]{rfTrain()}} or \code{\link[=loadForest]{loadForest()}}.}
+\item{model}{From \code{\link[=rfArb]{rfArb()}}, \code{\link[=boostArb]{boostArb()}}, \code{\link[=rfTrain]{rfTrain()}} or \code{\link[=loadForest]{loadForest()}}.}
 
 \item{path}{The file.}
 }
 \value{
-\code{loadForest} returns an \code{rfArb}; \code{saveForest} returns \code{path}, invisibly.
+\code{loadForest} returns an \code{rfArb} or a \code{wealdBoost}; \code{saveForest} returns \code{path},
+invisibly.
 }
 \description{
 The file opens in Python too, with \code{weald.load}. It holds the trees, and not the formula or the

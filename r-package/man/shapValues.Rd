@@ -16,7 +16,8 @@ Levels are matched by label.}
 }
 \value{
 A matrix of rows by predictors, or for classes an array of rows by predictors by classes.
-With its attribute \code{expected}, a row adds up to the prediction or the class probability.
+With its attribute \code{expected}, a row adds up to the prediction or the class probability. For
+boosted trees it adds up to the raw score, and the third dimension is the raw scores.
 }
 \description{
 Each predictor's contribution to each prediction, by TreeSHAP.

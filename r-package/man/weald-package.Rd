@@ -6,7 +6,7 @@
 \alias{weald-package}
 \title{weald: fast, exact decision forests}
 \description{
-Start with \code{\link[=rfArb]{rfArb()}}. Scripts written for Rborist run unchanged.
+Start with \code{\link[=rfArb]{rfArb()}}, or \code{\link[=boostArb]{boostArb()}} for boosting. Scripts written for Rborist run unchanged.
 }
 \author{
 \strong{Maintainer}: The weald authors \email{maintainers@weald.invalid}

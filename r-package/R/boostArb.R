@@ -1,0 +1,117 @@
+#' Fit gradient-boosted trees
+#'
+#' Each round fits trees to the gradients of a loss, by a histogram search. One seed gives the trees
+#' of Python's `BoostedTreesRegressor` or `BoostedTreesClassifier`.
+#'
+#' @inheritParams rfArb
+#' @param y The response: numbers, or classes as a factor, character or logical vector. A matrix or
+#'   a data frame holds several outputs, which share their splits.
+#' @param loss For numbers: `"squared_error"` (the default), `"absolute_error"`, `"quantile"`,
+#'   `"log_loss"`, `"poisson"`, `"gamma"`, `"tweedie"`, `"gaussian"`, `"logistic"`,
+#'   `"credibility_variance"` or `"credibility_std"`. For classes: `"log_loss"`. Or a
+#'   `function(y, raw)` that returns `list(gradient, hessian)`, each shaped like `raw`, or else each
+#'   row's loss, which is then differentiated numerically. Classes reach it as numbers from 0.
+#' @param nTree The most rounds.
+#' @param learningRate The share of each tree's step that is taken.
+#' @param maxDepth The most splits between the root and a leaf; 0 is no limit.
+#' @param maxBins The most bins of a numeric predictor.
+#' @param subsample,colsample The shares of the rows, and of the columns, that each tree draws.
+#' @param l2Regularization,weightRegularization What is added to a node's curvature: a constant,
+#'   and a multiple of its weight.
+#' @param minChildWeight The least weight of the rows in a leaf: by default a 500th of the total,
+#'   rounded down, from 1 (8 under a likelihood) to 20.
+#' @param minGain A split must gain more than this.
+#' @param baggingSize The trees in each round, which are averaged.
+#' @param treeType `"binary"`, or `"oblivious"` for one split on each level.
+#' @param quantVec The increasing levels for `loss = "quantile"`; by default 0.5.
+#' @param tweediePower The variance power for `loss = "tweedie"`.
+#' @param classWeight A weight for each class, or `"balance"`.
+#' @param weights Each row's weight in the loss.
+#' @param offset Added to the raw scores: a vector, or a matrix with a column for each.
+#' @param evalSet Held-out rows to score after each round: a list of `x`, `y` and optionally
+#'   `weights` and `offset`, or with a formula just a data frame. Or an unnamed list of those, of
+#'   which the last decides early stopping.
+#' @param metric What to score them by: the name of a loss, `"rmse"`, `"error"`, `"auc"` or
+#'   `"gini"`; by default the loss. Without `evalSet` it scores the training rows.
+#' @param earlyStoppingRounds,earlyStoppingTolerance Stop after this many rounds without improving by
+#'   more than the tolerance, and keep the rounds up to the best.
+#' @param categorySmoothing How many average rows each level is given before a node orders its
+#'   levels.
+#' @param device `"cpu"`, or `"cuda"` to build the histograms on a GPU. The trees are the same.
+#' @return A `wealdBoost`, with the fields `nRound` (the rounds kept), `baseScore`, `metric`,
+#'   `history` (rounds run by evaluation sets), `forest` and `signature`. It survives [saveRDS()].
+#' @seealso [predict.wealdBoost()], [importance()], [shapValues()], [saveForest()]
+#' @examples
+#' held <- seq(5, 150, 5)
+#' boostArb(Species ~ ., iris[-held, ], evalSet = iris[held, ], earlyStoppingRounds = 5)
+#'
+#' bands <- boostArb(dist ~ speed, cars, loss = "quantile", quantVec = c(0.1, 0.9), maxDepth = 2)
+#' predict(bands, data.frame(speed = c(10, 20)))$yPred
+#'
+#' boostArb(mpg ~ ., mtcars, loss = function(y, raw) sqrt(1 + (y - raw)^2), nTree = 20)
+#' @export
+boostArb <- function(x, ...) UseMethod("boostArb", if ("formula" %in% ...names()) y ~ . else x)
+
+#' @rdname boostArb
+#' @export
+boostArb.default <- function(x, y, loss = NULL, nTree = 100, learningRate = 0.1, maxDepth = 5,
+                             maxBins = 255, subsample = 1, colsample = 1, l2Regularization = 1,
+                             weightRegularization = 0, minChildWeight = NULL, minGain = 0,
+                             baggingSize = 1, treeType = "binary", regMono = numeric(0),
+                             quantVec = numeric(0), tweediePower = 1.5, classWeight = numeric(0),
+                             weights = NULL, offset = NULL, evalSet = NULL, metric = NULL,
+                             earlyStoppingRounds = NULL, earlyStoppingTolerance = 0,
+                             categorySmoothing = 50, device = "cpu", nThread = 0, seed = NULL,
+                             verbose = FALSE, ...) {
+  refuse_unknown(...)
+  if (inherits(x, "wealdDeframe")) x <- x$rleFrame$x
+  training <- boost_data(predictor_table(x), y, weights, offset)
+  held_out <- lapply(evaluation_sets(evalSet), held_out_data, x)
+  settings <- boost_settings(as.list(environment()), column_names(x), response_columns(y)[[1]])
+  on_progress <- NULL
+  if (flag(verbose)) {
+    bar <- utils::txtProgressBar(0, nTree, style = 3, file = stderr())
+    on.exit(close(bar))
+    on_progress <- function(done) utils::setTxtProgressBar(bar, done)
+  }
+  own_loss <- if (is.function(loss)) loss_on_tables(loss)
+  threads <- thread_count(nThread)
+  forest <- core(
+    .Call(C_boost_fit, training, held_out, settings, own_loss, threads, on_progress),
+    boost_names
+  )
+  new_boost(forest)
+}
+
+#' @rdname boostArb
+#' @export
+boostArb.formula <- function(formula, data, ..., evalSet = NULL) {
+  if (length(formula) != 3) refuse("the formula needs a response, as in y ~ .")
+  if (missing(data) || !is.data.frame(data)) refuse("a formula needs data, as a data frame")
+  predictors <- formula_predictors(formula, data)
+  read <- function(set) {
+    if (is.data.frame(set)) set <- list(x = set)
+    if (!is.list(set) || !is.data.frame(set[["x"]])) refuse("with a formula, evalSet holds data frames")
+    if (is.null(set[["y"]])) {
+      absent <- setdiff(intersect(all.vars(formula[[2]]), names(data)), names(set$x))
+      if (length(absent) > 0) refuse("evalSet has no column named ", sQuote(absent[1], FALSE))
+      set$y <- eval(formula[[2]], set$x, environment(formula))
+    }
+    set$x <- evaluate_terms(predictors, set$x)
+    set
+  }
+  training <- read(data)
+  model <- boostArb.default(training$x, training$y, ..., evalSet = lapply(evaluation_sets(evalSet), read))
+  model$predictors <- predictors
+  model
+}
+
+new_boost <- function(forest) {
+  about <- core(.Call(C_boost_describe, forest))
+  fields <- list(
+    nRound = about$rounds, baseScore = about$base_scores, metric = about$metric,
+    history = matrix(as.double(unlist(about$history)), ncol = length(about$history)),
+    forest = forest, signature = model_signature(forest)
+  )
+  structure(fields, class = "wealdBoost")
+}
