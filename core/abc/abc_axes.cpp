@@ -6,11 +6,19 @@
 #include <map>
 
 #include "abc/abc_moments.h"
+#include "support/error.h"
 
 namespace weald::abc {
 namespace {
 
 constexpr double kNegligible = 1e-12;
+constexpr size_t kMostStatistics = 20'000;  // their correlations take 3.2 GB
+
+void check_width(const Table& stats, const char* option) {
+  if (stats.width() <= kMostStatistics) return;
+  refuse(option, " takes at most ", kMostStatistics, " statistics, but stats has ", stats.width(),
+         "; switch the axes off, or give fewer");
+}
 
 double squared_length(const Vector& vector) { return dot(vector.data(), vector); }
 
@@ -112,6 +120,7 @@ Vector by_row(const std::vector<Vector>& columns) {
 
 // The principal directions of the class means, once the spread within classes is made a sphere.
 Axes discriminant_axes(const Table& stats, std::span<const uint32_t> classes, Job& job) {
+  check_width(stats, "lda");
   std::map<uint32_t, uint32_t> numbers;
   for (const uint32_t own : classes) numbers.try_emplace(own);
   uint32_t count = 0;
@@ -148,6 +157,7 @@ Axes discriminant_axes(const Table& stats, std::span<const uint32_t> classes, Jo
 
 std::vector<LeastSquaresAxes> least_squares_axes(const Table& stats, const Table& parameters,
                                                  double share, Job& job) {
+  check_width(stats, "pls");
   Table both = stats;
   both.columns.insert(both.columns.end(), parameters.columns.begin(), parameters.columns.end());
   const Moments moments(both, std::vector<uint32_t>(stats.rows), 1, job);

@@ -65,18 +65,20 @@ void Moments::add_products(const Table& table, std::span<const uint32_t> classes
   Buffer<double> panel(correlations.stride * kPanelRows);
   for (size_t first = 0; first < table.rows; first += kPanelRows) {
     const size_t rows = std::min(kPanelRows, table.rows - first);
-    job.parallel_for(correlations.strips, table.width() * rows / 8, [&](size_t strip, size_t) {
-      double* out = &panel[strip * kStrip * rows];
-      const size_t start = strip * kStrip;
-      const size_t columns = std::min(kStrip, table.width() - start);
-      if (columns < kStrip) std::fill_n(out, kStrip * rows, 0);
-      for (size_t i = 0; i < columns; ++i)
-        read_values(table.columns[start + i], first, rows, out + i, kStrip);
-      for (size_t row = first; row < first + rows; ++row, out += kStrip) {
-        const double* own_means = &means[classes[row]][start];
-        for (size_t i = 0; i < columns; ++i) out[i] = (out[i] - own_means[i]) * scales[start + i];
-      }
-    });
+    job.parallel_for(correlations.strips, table.width() * rows / 8,
+                     [&](size_t strip, size_t /*worker*/) {
+                       double* out = &panel[strip * kStrip * rows];
+                       const size_t start = strip * kStrip;
+                       const size_t columns = std::min(kStrip, table.width() - start);
+                       if (columns < kStrip) std::fill_n(out, kStrip * rows, 0);
+                       for (size_t i = 0; i < columns; ++i)
+                         read_values(table.columns[start + i], first, rows, out + i, kStrip);
+                       for (size_t row = first; row < first + rows; ++row, out += kStrip) {
+                         const double* own_means = &means[classes[row]][start];
+                         for (size_t i = 0; i < columns; ++i)
+                           out[i] = (out[i] - own_means[i]) * scales[start + i];
+                       }
+                     });
     add_all_products(panel.data(), correlations.strips, rows, 1, correlations.cells.data(),
                      correlations.stride, job);
   }

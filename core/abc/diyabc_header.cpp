@@ -100,6 +100,7 @@ void read_scenarios(Lines lines, const std::string& name, Header& header) {
       if (items.empty() || items[0] != number)
         refuse_file(name, "must begin line ", line.number, " with 'scenario ", number, "'");
       header.scenarios.emplace_back();
+      header.stated_counts.push_back(items.back());
       mentioned.clear();
     } else if (!header.scenarios.empty()) {
       for (const std::string& term : terms(line)) {

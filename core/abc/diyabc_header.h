@@ -16,6 +16,8 @@ struct Header {
   size_t historical = 0;
   // For each scenario, the columns of its historical parameters, in the order that it stores them.
   std::vector<std::vector<size_t>> scenarios;
+  // For each scenario, how many historical parameters its first line says it has, with constants.
+  Labels stated_counts;
 };
 
 // `name` is the file's, for messages.

@@ -9,13 +9,13 @@
 namespace weald::abc {
 namespace {
 
-bool is_number(const std::string& word) { return parse_number(word).has_value(); }
-
-// R and spreadsheets put names in quotes.
+// R and spreadsheets put names, and even numbers, in quotes.
 std::string unquoted(const std::string& word) {
   const bool is_quoted = word.size() > 2 && word.front() == '"' && word.back() == '"';
   return is_quoted ? word.substr(1, word.size() - 2) : word;
 }
+
+bool is_number(const std::string& word) { return parse_number(unquoted(word)).has_value(); }
 
 }  // namespace
 
@@ -35,7 +35,7 @@ Observed parse_observed(std::string_view bytes, const std::string& name) {
   if (lines.empty()) refuse_file(name, "holds no observations");
   for (const Line& line : lines) {
     for (const std::string& word : line.words) {
-      const std::optional<double> value = parse_number(word);
+      const std::optional<double> value = parse_number(unquoted(word));
       if (!value) {
         refuse_file(name, "has ", quote_word(word), " in line ", line.number,
                     ", where a number such as 0.25 or 2.5e-1 belongs; spaces or tabs part numbers");

@@ -94,7 +94,8 @@ class TableReader {
     return number - 1;
   }
 
-  // A record may be padded to the length of the longest scenario's.
+  // Records may all be padded to the length of the longest. A scenario's own count of its
+  // parameters then tells padding from a parameter that the header has lost.
   void check_columns() {
     const size_t after_historical = header_.columns.size() - header_.historical;
     if (statistics_ > after_historical)
@@ -104,9 +105,10 @@ class TableReader {
     for (const auto& historical : header_.scenarios)
       longest = std::max(longest, historical.size() + mutation_);
     const bool is_padded = std::ranges::count(stored_, longest) == std::ssize(stored_);
-    for (size_t i = 0; i < stored_.size() && !is_padded; ++i) {
+    for (size_t i = 0; i < stored_.size(); ++i) {
       const size_t historical = header_.scenarios[i].size();
       if (stored_[i] == historical + mutation_) continue;
+      if (is_padded && header_.stated_counts[i] == std::to_string(historical)) continue;
       disagree("has ", stored_[i], " parameters and ", statistics_, " statistics in scenario ",
                i + 1, ", and the header ", historical, " historical parameters and ",
                after_historical, " further columns");

@@ -35,7 +35,8 @@ print.wealdEstimate <- function(x, ...) {
   print_by_observation(mean = x$mean, median = x$median, variance = x$variance, x$quantiles)
   if (!is.null(x$errors)) {
     local <- t(utils::head(x$errors$posterior, 5))
-    table <- cbind(x$errors$prior, local[match(names(x$errors$prior), rownames(local)), , drop = FALSE])
+    rows <- match(names(x$errors$prior), rownames(local))
+    table <- cbind(x$errors$prior, local[rows, , drop = FALSE])
     colnames(table) <- c("prior", paste("posterior", seq_len(ncol(local))))
     writeLines("")
     print(table, digits = 4, na.print = "")
@@ -111,7 +112,9 @@ plot.wealdEstimates <- function(x, ...) {
 }
 
 # The user's arguments, `given`, replace ours.
-draw_with <- function(how, given, ...) do.call(how, utils::modifyList(list(...), given), quote = TRUE)
+draw_with <- function(how, given, ...) {
+  do.call(how, utils::modifyList(list(...), given), quote = TRUE)
+}
 
 plot_errors <- function(errors, label, given) {
   draw_with(
@@ -149,7 +152,8 @@ plot_densities <- function(samples, colours, label, given) {
     ylab = "Density"
   )
   for (i in seq_along(heights)) {
-    graphics::polygon(rep(edges, each = 2), c(0, rep(heights[[i]], each = 2), 0), col = colours[i], border = NA)
+    steps <- c(0, rep(heights[[i]], each = 2), 0)
+    graphics::polygon(rep(edges, each = 2), steps, col = colours[i], border = NA)
   }
 }
 
@@ -187,7 +191,7 @@ plot_lda <- function(x, given) {
       x = x$axes[shown, 1], y = x$axes[shown, 2], xlim = range(both[, 1]), ylim = range(both[, 2]),
       col = faint[models[shown]], pch = 16, cex = 0.5, xlab = "LDA1", ylab = "LDA2"
     )
-    graphics::points(x$observedAxes[, 1:2, drop = FALSE], pch = 23, cex = 2, col = "white", bg = "black")
+    graphics::points(x$observedAxes[, 1], x$observedAxes[, 2], pch = 23, cex = 2, bg = "black")
   } else {
     sample_of <- function(values) list(values = values, weights = 1 / length(values))
     given <- utils::modifyList(list(xlim = range(x$axes, x$observedAxes)), given)
@@ -196,6 +200,7 @@ plot_lda <- function(x, given) {
   }
   graphics::legend(
     "topright", c(levels(models), "Observed"),
-    col = c(colours, "black"), pch = c(rep(16, length(colours)), if (is_plane) 18 else 124), bg = "white"
+    col = c(colours, "black"), pch = c(rep(16, length(colours)), if (is_plane) 18 else 124),
+    bg = "white"
   )
 }

@@ -37,7 +37,10 @@ abcModelChoice <- function(stats, models, observed, nTree = 500, lda = TRUE, noi
   models <- as_models(models)
   members <- group_members(groups)
   labels <- if (is.null(groups)) levels(models) else names(members)
-  request <- abc_request(as.list(environment()), lda = flag(lda), all_posteriors = flag(allPosteriors))
+  request <- abc_request(
+    as.list(environment()),
+    lda = flag(lda), all_posteriors = flag(allPosteriors)
+  )
   request$models <- new_table(length(models), list(column_part(models, "models")))
   request$groups <- members
   found <- with_tree_count(verbose, function(on_progress) {
@@ -108,7 +111,8 @@ abcEstimate <- function(stats, parameter, observed, quantiles = c(0.05, 0.5, 0.9
     pls = flag(pls), errors = flag(errors), covariance = flag(covariance),
     pls_share = number(plsShare), oob_rows = whole(oobRows)
   )
-  request$parameters <- abc_table(if (is_vector) list(parameter = parameter) else parameter, "parameter")
+  if (is_vector) parameter <- list(parameter = parameter)
+  request$parameters <- abc_table(parameter, "parameter")
   request["expressions"] <- list(if (!is.null(expressions)) enc2utf8(expressions))
   found <- with_tree_count(verbose, function(on_progress) {
     core(.Call(C_abc_estimate, request, levels, thread_count(nThread), on_progress))
@@ -119,11 +123,8 @@ abcEstimate <- function(stats, parameter, observed, quantiles = c(0.05, 0.5, 0.9
   }
   names(each) <- vapply(each, `[[`, "", "name")
   shape <- c(nrow(found$covariance), length(each), length(each))
-  structure(
-    each,
-    covariance = if (covariance) array(found$covariance, shape, list(NULL, names(each), names(each))),
-    class = "wealdEstimates"
-  )
+  matrices <- if (covariance) array(found$covariance, shape, list(NULL, names(each), names(each)))
+  structure(each, covariance = matrices, class = "wealdEstimates")
 }
 
 new_estimate <- function(found, levels) {
@@ -136,13 +137,17 @@ new_estimate <- function(found, levels) {
   found$plsWeights <- ranked(found$plsWeights, found$columns)
   found$importance <- ranked(found$importance, found$columns)
   found$errors <- list(prior = unlist(found$prior), posterior = do.call(cbind, found$posterior))
-  if (length(found$prior) == 0) found[c("errors", "importance", "oobCurve", "oobMeans")] <- list(NULL)
+  if (length(found$prior) == 0) {
+    found[c("errors", "importance", "oobCurve", "oobMeans")] <- list(NULL)
+  }
   found[c("columns", "starts", "neighbours", "prior", "posterior")] <- NULL
   structure(found, class = "wealdEstimate")
 }
 
 # The values by name, from the greatest in size down.
-ranked <- function(values, names) stats::setNames(values, names[seq_along(values)])[order(-abs(values))]
+ranked <- function(values, names) {
+  stats::setNames(values, names[seq_along(values)])[order(-abs(values))]
+}
 
 abc_table <- function(x, name) {
   if (is.list(x) && !is.data.frame(x)) {
@@ -191,6 +196,8 @@ group_members <- function(groups) {
   labels <- vapply(members, paste, "", collapse = "+", USE.NAMES = FALSE)
   is_named <- nzchar(names(members))
   labels[is_named] <- names(members)[is_named]
-  if (anyDuplicated(labels)) refuse("groups has more than one group named '", labels[anyDuplicated(labels)], "'")
+  if (anyDuplicated(labels)) {
+    refuse("groups has more than one group named '", labels[anyDuplicated(labels)], "'")
+  }
   stats::setNames(members, labels)
 }

@@ -1,0 +1,53 @@
+# Times abcrf or weald on the tables that abc.py wrote, and prints each run's seconds and answers.
+
+arguments <- commandArgs(trailingOnly = TRUE)
+package <- arguments[1]
+threads <- as.integer(arguments[3])
+read <- function(name) utils::read.csv(file.path(arguments[2], name))
+simulations <- read("simulations.csv")
+observed <- read("observed.csv")
+stats <- simulations[names(observed)]
+models <- factor(simulations$modindex)
+third <- models == "3"
+levels <- c(0.05, 0.95)
+
+# Each returns the numbers that abc.py names.
+analyses <- list(
+  abcrf = list(
+    choice = function() {
+      training <- data.frame(models, stats)
+      model <- abcrf::abcrf(models ~ ., training, ntree = 500, paral = TRUE, ncores = threads)
+      found <- predict(
+        model, observed, training,
+        ntree = 500, paral = TRUE, ncores = threads, paral.predict = TRUE, ncores.predict = threads
+      )
+      c(as.integer(as.character(found$allocation)), found$post.prob, model$prior.err)
+    },
+    estimate = function() {
+      training <- data.frame(r = simulations$r[third], stats[third, ])
+      model <- abcrf::regAbcrf(r ~ ., training, ntree = 500, paral = TRUE, ncores = threads)
+      found <- predict(model, observed, training, levels, paral = TRUE, ncores = threads)
+      c(found$expectation, t(found$quantiles))
+    }
+  ),
+  weald = list(
+    choice = function() {
+      found <- weald::abcModelChoice(stats, models, observed, nThread = threads)
+      c(as.integer(as.character(found$selected)), found$posteriorProbability, found$priorError)
+    },
+    estimate = function() {
+      found <- weald::abcEstimate(
+        stats[third, ], simulations$r[third], observed, levels,
+        nThread = threads
+      )
+      c(found$mean, t(found$quantiles))
+    }
+  )
+)
+
+invisible(loadNamespace(package))
+set.seed(1)
+for (run in seq_len(as.integer(arguments[5]))) {
+  seconds <- system.time(answers <- analyses[[package]][[arguments[4]]]())[["elapsed"]]
+  cat("answers", seconds, answers, "\n")
+}

@@ -1,0 +1,35 @@
+"""Streamed forests in their host's process: memory and Ctrl-C."""
+
+import sys
+
+import pytest
+
+from test_process import run
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these read /proc")
+
+
+def test_memory_does_not_grow_with_the_trees_and_ctrl_c_stops_them():
+    """A stored forest of 1,000 of these trees takes over 40 MB."""
+    script = """
+        import sys
+        from weald import abc
+        from weald._stream import stream_predict
+
+        def analyse(trees):
+            abc.estimate(x, y, x[:2], 0.5, trees, False, 0, oob_rows=20, max_features=1, n_jobs=2)
+            abc.model_choice(x, y > 0, x[:2], trees, False, 0, max_features=1, n_jobs=2)
+            forest = weald.RandomForestRegressor(trees, max_features=1, n_jobs=2)
+            stream_predict(forest, x, y, x[:100])
+            return status("VmHWM")
+
+        x, y = x[:2500], y[:2500]
+        few = analyse(50)
+        print(analyse(1000) - few < 3000, "matplotlib" in sys.modules)
+        threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
+        try:
+            analyse(10_000_000)
+        except KeyboardInterrupt:
+            print("interrupted")
+    """
+    assert run(script) == ["True", "False", "interrupted"]
