@@ -172,7 +172,7 @@ def test_levels_and_columns_go_by_name():
 
 @pytest.mark.parametrize("levels", [255, 256, 257, 70_000])
 def test_a_column_may_have_any_number_of_levels(levels):
-    codes = np.arange(max(levels, 2000)) % levels
+    codes = np.arange(2 * levels) % levels
     model = regressor(**STUMP, l2_regularization=0, categorical_features=[0])
     np.testing.assert_allclose(
         model.fit(codes[:, None], codes % 2).predict(codes[:, None]), codes % 2, atol=1e-8

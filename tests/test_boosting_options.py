@@ -86,6 +86,18 @@ def test_smoothing_keeps_a_rare_level_from_the_end_of_the_order():
     assert [model.tree_table(0)["weight"].min() for model in fits] == [1, 100]
 
 
+def test_many_levels_are_halved_only_if_they_differ_by_more_than_chance(random):
+    x, noise = np.arange(2000)[:, None] % 100, random.normal(size=2000)
+
+    def levels_apart(y, **parameters):
+        model = regressor(**STUMP, categorical_features=[0], **parameters).fit(x, y)
+        return len(model.tree_table(0)["left_levels"][0])
+
+    assert levels_apart(noise) <= 4
+    assert levels_apart(noise, category_smoothing=0) > 20
+    assert levels_apart(noise + x[:, 0] % 2) > 40
+
+
 def test_an_oblivious_tree_takes_each_levels_best_summed_gain(random):
     x, y = random.integers(6, size=(200, 4)), random.normal(size=200)
     table = regressor(1, max_depth=3, tree_type="oblivious").fit(x, y).tree_table(0)

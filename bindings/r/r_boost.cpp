@@ -17,8 +17,8 @@ EvaluationData to_data(const Rcpp::List& given) {
           .offsets = to_table(given["offset"])};
 }
 
-BoostRequest to_request(const Rcpp::List& training, const Rcpp::List& held_out,
-                        const Rcpp::List& settings) {
+BoostRequest to_boost_request(const Rcpp::List& training, const Rcpp::List& held_out,
+                              const Rcpp::List& settings) {
   const EvaluationData data = to_data(training);
   BoostRequest request;
   request.training.x = data.x;
@@ -36,9 +36,9 @@ Rcpp::NumericMatrix by_column(std::span<const double> values, size_t rows) {
 }
 
 // loss(y, raw), if it is a function, returns two tables.
-SEXP fit(const Rcpp::List& training, const Rcpp::List& held_out, const Rcpp::List& settings,
-         SEXP loss, int threads, SEXP on_progress) {
-  const BoostRequest request = to_request(training, held_out, settings);
+SEXP fit_boosted(const Rcpp::List& training, const Rcpp::List& held_out, const Rcpp::List& settings,
+                 SEXP loss, int threads, SEXP on_progress) {
+  const BoostRequest request = to_boost_request(training, held_out, settings);
   if (loss == R_NilValue)
     return from_model(run(threads, [&](Job& job) { return boost(request, job); }, on_progress));
   const auto fitting =
@@ -59,12 +59,13 @@ SEXP fit(const Rcpp::List& training, const Rcpp::List& held_out, const Rcpp::Lis
 }
 
 // As the entry "locate", before there is a model.
-std::vector<size_t> locate(SEXP own_names, size_t own_columns, SEXP names, size_t columns) {
+std::vector<size_t> locate_held_out(SEXP own_names, size_t own_columns, SEXP names,
+                                    size_t columns) {
   return Schema{.columns = own_columns, .names = to_labels(own_names), .categories = {}}.locate(
       to_labels(names), columns);
 }
 
-Rcpp::List describe(SEXP forest) {
+Rcpp::List describe_boosting(SEXP forest) {
   const auto model = to_model(forest);
   const Boosting& own = model->boosting;
   return Rcpp::List::create(Named("base_scores") = own.base_scores,
@@ -73,7 +74,8 @@ Rcpp::List describe(SEXP forest) {
 }
 
 // The results after each of some numbers of rounds, which ascend.
-Rcpp::List score(SEXP forest, SEXP x, SEXP offset, const std::vector<size_t>& stages, int threads) {
+Rcpp::List score_stages(SEXP forest, SEXP x, SEXP offset, const std::vector<size_t>& stages,
+                        int threads) {
   const auto model = to_model(forest);
   const Table table = to_table(x);
   const RowSource source(model->schema, table);
@@ -96,7 +98,7 @@ Rcpp::List score(SEXP forest, SEXP x, SEXP offset, const std::vector<size_t>& st
   return results;
 }
 
-SEXP leaves(SEXP forest, SEXP x, int threads) {
+SEXP reached_leaves(SEXP forest, SEXP x, int threads) {
   const auto model = to_model(forest);
   const Table table = to_table(x);
   const std::vector<int64_t> nodes =
@@ -107,9 +109,9 @@ SEXP leaves(SEXP forest, SEXP x, int threads) {
 }  // namespace
 
 Entries boosting_entries() {
-  return {Entry<fit>::named("boost_fit"), Entry<locate>::named("boost_locate"),
-          Entry<describe>::named("boost_describe"), Entry<score>::named("boost_score"),
-          Entry<leaves>::named("boost_leaves")};
+  return {Entry<fit_boosted>::named("boost_fit"), Entry<locate_held_out>::named("boost_locate"),
+          Entry<describe_boosting>::named("boost_describe"),
+          Entry<score_stages>::named("boost_score"), Entry<reached_leaves>::named("boost_leaves")};
 }
 
 }  // namespace weald::r

@@ -92,6 +92,7 @@ void Booster::start_from(const std::vector<double>& base_scores) {
 void Booster::add_round(const Derivatives* given, Crew& crew, Job& job) {
   const size_t round = model_.rounds();
   if (!cells_.update(scores_.data(), given, crew)) refuse_overflow(round);
+  if (!schema_.categories.empty()) cells_.measure_noise();
   builder_->start_round(cells_.cells());
   const TreeFinisher finisher{.frame = frame_,
                               .objective = objective_,

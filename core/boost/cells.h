@@ -39,6 +39,7 @@ struct ScoreUnits {
   double step;  // G / D times this, times 2^step_exponent, is the step to the minimum
   int step_exponent;
   double square;  // credibility: the curvature lane times the weight times this compares with G^2
+  double noise = 1;  // what chance alone adds to G^2, for each unit of D
 };
 
 struct Units {

@@ -5,6 +5,14 @@
 #include "support/fixed_point.h"
 
 namespace weald {
+namespace {
+
+// Halving many levels that differ only by chance gains more than most real splits do. So unless
+// they differ by this many times what chance explains, a cut may only take a few from either end.
+constexpr double kClearlyMore = 1.5;
+constexpr size_t kFewLevels = 4;
+
+}  // namespace
 
 void CutFinder::try_cuts(const NodeGroup& group, uint32_t feature, size_t cuts, bool missing_left,
                          Cut& best) {
@@ -25,6 +33,8 @@ void CutFinder::try_cuts(const NodeGroup& group, uint32_t feature, size_t cuts, 
          .sums = sums_.reserve(units_.layout.lanes * padded(cuts)),
          .gains = gains});
   }
+  if (column.categorical && cuts > 2 * kFewLevels && !levels_differ_)
+    std::fill(gains + kFewLevels, gains + cuts - kFewLevels, 0.0);
   const size_t position = kernels_.best_cut(gains, cuts, best.gain);
   if (position == cuts) return;
   best = {.gain = gains[position],
@@ -33,29 +43,35 @@ void CutFinder::try_cuts(const NodeGroup& group, uint32_t feature, size_t cuts, 
           .missing_left = missing_left};
 }
 
-size_t CutFinder::most_telling_score(const int64_t* whole, uint32_t feature) const {
-  if (units_.scores.size() == 1) return 0;
-  std::vector<double> gains;
-  for (size_t score = 0; score < units_.scores.size(); ++score) {
-    const auto worth = [&](const int64_t* own) {
-      const auto gradient = static_cast<double>(own[score]);
-      return gradient * gradient / (units_.mass(own, score) + units_.scores[score].ridge);
-    };
-    double gain = -worth(whole);
-    for (const uint32_t bin : order_) gain += worth(cell(whole, feature, bin));
-    gains.push_back(gain * units_.scores[score].gain);
-  }
-  return std::ranges::max_element(gains) - gains.begin();
+// The sum of G^2 / D over the levels, less the node's, without the ridge.
+double CutFinder::between_levels(const int64_t* whole, uint32_t feature, size_t score) const {
+  const auto worth = [&](const int64_t* own) {
+    const auto gradient = static_cast<double>(own[score]);
+    return gradient * gradient / units_.mass(own, score);
+  };
+  double sum = -worth(whole);
+  for (const uint32_t bin : order_) sum += worth(cell(whole, feature, bin));
+  return sum;
 }
 
-// By one score's step, after each level has been given `category_smoothing` rows of the average
-// kind. The missing value is one more level.
+// By the step of the score that they tell apart best, after each level has been given
+// `category_smoothing` rows of the average kind. The missing value is one more level.
 void CutFinder::order_levels(const int64_t* whole, uint32_t feature) {
   order_.clear();
   for (uint32_t bin = 0; bin < binned_.columns[feature].bins; ++bin) {
     if (is_filled(whole, feature, bin)) order_.push_back(bin);
   }
-  const size_t score = most_telling_score(whole, feature);
+  size_t score = 0;
+  double chi_square = 0;
+  for (size_t each = 0; each < units_.scores.size(); ++each) {
+    const double own = between_levels(whole, feature, each) / units_.scores[each].noise;
+    if (own > chi_square) {
+      score = each;
+      chi_square = own;
+    }
+  }
+  levels_differ_ = options_.category_smoothing == 0 ||
+                   chi_square > kClearlyMore * static_cast<double>(order_.size());
   const double share = std::min(1e12, scaled(options_.category_smoothing, -units_.weight_exponent) /
                                           static_cast<double>(units_.layout.weight(whole)));
   const double gradient = share * static_cast<double>(whole[score]);

@@ -53,7 +53,7 @@ class CutFinder {
   }
   void try_cuts(const NodeGroup& group, uint32_t feature, size_t cuts, bool missing_left,
                 Cut& best);
-  size_t most_telling_score(const int64_t* whole, uint32_t feature) const;
+  double between_levels(const int64_t* whole, uint32_t feature, size_t score) const;
   void order_levels(const int64_t* whole, uint32_t feature);
 
   const BinnedRows& binned_;
@@ -64,6 +64,7 @@ class CutFinder {
   Buffer<int64_t> sums_;
   Buffer<double> gains_;
   std::vector<uint32_t> order_;  // a categorical column's filled bins
+  bool levels_differ_ = false;   // by clearly more than chance
   std::vector<std::pair<double, uint32_t>> keyed_;
 };
 

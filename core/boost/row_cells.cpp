@@ -132,6 +132,24 @@ void RowCells::describe_units() {
         scaled(units_.scores[score].gain, gain_exponents[score] - units_.gain_exponent);
 }
 
+void RowCells::measure_noise() {
+  constexpr size_t kEnoughRows = 1 << 14;
+  const RandomKey key;
+  for (size_t score = 0; score < objective_.scores; ++score) {
+    double squares = 0;
+    double mass = 0;
+    for (size_t i = 0; i < std::min(data_.rows, kEnoughRows); ++i) {
+      const size_t row = data_.rows > kEnoughRows ? key.below(data_.rows, i) : i;
+      if (data_.weight(row) == 0) continue;
+      const int64_t* cell = &cells_[row * units_.layout.lanes];
+      const auto gradient = static_cast<double>(cell[score]);
+      squares += gradient * gradient / (data_.whole_weights ? data_.weight(row) : 1);
+      mass += units_.mass(cell, score);
+    }
+    units_.scores[score].noise = std::max(squares, 1.0) / std::max(mass, 1.0);
+  }
+}
+
 bool RowCells::update(const double* scores, const Derivatives* given, Crew& crew) {
   const std::vector<double> magnitudes = fill(scores, given, crew);
   if (!std::ranges::all_of(magnitudes, [](double sum) { return std::isfinite(sum); })) return false;

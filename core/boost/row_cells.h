@@ -22,6 +22,9 @@ class RowCells {
   // their sum, is not finite.
   bool update(const double* scores, const Derivatives* given, Crew& crew);
 
+  // Sets ScoreUnits::noise, which only categorical columns need.
+  void measure_noise();
+
   const int64_t* cells() const { return cells_.data(); }  // rows x lanes
   const Units& units() const { return units_; }
 

@@ -33,10 +33,10 @@
 #'   which the last decides early stopping.
 #' @param metric What to score them by: the name of a loss, `"rmse"`, `"error"`, `"auc"` or
 #'   `"gini"`; by default the loss. Without `evalSet` it scores the training rows.
-#' @param earlyStoppingRounds,earlyStoppingTolerance Stop after this many rounds without improving by
-#'   more than the tolerance, and keep the rounds up to the best.
+#' @param earlyStoppingRounds,earlyStoppingTolerance Stop after this many rounds without improving
+#'   by more than the tolerance, and keep the rounds up to the best.
 #' @param categorySmoothing How many average rows each level is given before a node orders its
-#'   levels.
+#'   levels. Levels that differ only by chance are split off at most 4 at a time; 0 turns both off.
 #' @param device `"cpu"`, or `"cuda"` to build the histograms on a GPU. The trees are the same.
 #' @return A `wealdBoost`, with the fields `nRound` (the rounds kept), `baseScore`, `metric`,
 #'   `history` (rounds run by evaluation sets), `forest` and `signature`. It survives [saveRDS()].
@@ -91,7 +91,9 @@ boostArb.formula <- function(formula, data, ..., evalSet = NULL) {
   predictors <- formula_predictors(formula, data)
   read <- function(set) {
     if (is.data.frame(set)) set <- list(x = set)
-    if (!is.list(set) || !is.data.frame(set[["x"]])) refuse("with a formula, evalSet holds data frames")
+    if (!is.list(set) || !is.data.frame(set[["x"]])) {
+      refuse("with a formula, evalSet holds data frames")
+    }
     if (is.null(set[["y"]])) {
       absent <- setdiff(intersect(all.vars(formula[[2]]), names(data)), names(set$x))
       if (length(absent) > 0) refuse("evalSet has no column named ", sQuote(absent[1], FALSE))
@@ -101,7 +103,8 @@ boostArb.formula <- function(formula, data, ..., evalSet = NULL) {
     set
   }
   training <- read(data)
-  model <- boostArb.default(training$x, training$y, ..., evalSet = lapply(evaluation_sets(evalSet), read))
+  held_out <- lapply(evaluation_sets(evalSet), read)
+  model <- boostArb.default(training$x, training$y, ..., evalSet = held_out)
   model$predictors <- predictors
   model
 }

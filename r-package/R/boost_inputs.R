@@ -30,7 +30,7 @@ matrix_table <- function(values, name) {
 
 boost_data <- function(table, y, weights, offset) {
   columns <- response_columns(y)
-  if (!is.null(weights) && !is.numeric(weights) && !is.logical(weights)) refuse("weights must be numbers")
+  if (is_label(weights)) refuse("weights must be numbers")
   list(
     x = table, y = new_table(length(columns[[1]]), lapply(columns, column_part, "y")),
     weights = vector_table(weights, "weights"), offset = matrix_table(offset, "offset")

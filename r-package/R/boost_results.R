@@ -99,7 +99,8 @@ print.wealdBoostSummary <- function(x, ...) {
     x$loss, with_commas(x$rounds), with_commas(x$trees), with_commas(x$nodes),
     with_commas(x$predictors)
   ))
-  writeLines(sprintf("Evaluation set %d, %s: %.4g", seq_along(x$score), x$metric, as.double(x$score)))
+  scores <- as.double(x$score)
+  writeLines(sprintf("Evaluation set %d, %s: %.4g", seq_along(scores), x$metric, scores))
   if (length(x$importance) > 0) {
     writeLines(c("", "Share of the gain:"))
     print(round(x$importance, 3))

@@ -1,9 +1,12 @@
-boosted <- function(x = mixed, y = response, nTree = 20, ...) boostArb(x, y, nTree = nTree, seed = 1, ...)
+boosted <- function(x = mixed, y = response, nTree = 20, ...) {
+  boostArb(x, y, nTree = nTree, seed = 1, ...)
+}
 guess <- function(model, x = mixed, ...) predict(model, x, ...)$yPred
 refused <- function(call, words) expect_error(call, words, class = "wealdError")
 
 test_that("a stump has the leaves of the formula", {
-  model <- boosted(cbind(1:4), c(1, 3, 10, 14), 1, learningRate = 0.5, maxDepth = 1, l2Regularization = 4)
+  y <- c(1, 3, 10, 14)
+  model <- boosted(cbind(1:4), y, 1, learningRate = 0.5, maxDepth = 1, l2Regularization = 4)
   expect_equal(guess(model, cbind(1:4)), 7 + 0.5 * 20 / 8 * c(-1, -1, 1, 1))
   expect_equal(trees_of(model)[[1]]$tree$split, c(2.5, NA, NA))
 })
@@ -11,7 +14,8 @@ test_that("a stump has the leaves of the formula", {
 test_that("formulas, presorted tables, sparse matrices and threads give the same model", {
   expected <- guess(boosted(subsample = 0.7, nThread = 1))
   table <- cbind(mixed, response)
-  expect_identical(guess(boostArb(response ~ ., table, nTree = 20, seed = 1, subsample = 0.7)), expected)
+  by_formula <- boostArb(response ~ ., table, nTree = 20, seed = 1, subsample = 0.7)
+  expect_identical(guess(by_formula), expected)
   expect_identical(guess(boosted(preformat(mixed), subsample = 0.7, nThread = 2)), expected)
   skip_if_not_installed("Matrix")
   dense <- data.matrix(mixed)
@@ -35,8 +39,8 @@ test_that("columns and levels go by name, and unknown levels follow the heavier 
   expect_equal(guess(model, new), c(9, 9, 9, 1), tolerance = 0.01)
   refused(guess(model, new[1]), "no column named 'tree'")
   refused(guess(model, matrix(1, 3, 1)), "1 features")
-  many <- data.frame(site = addNA(factor(c(1:299, NA))))
-  expect_equal(round(guess(boosted(many, 1:300 %% 2), many)), 1:300 %% 2)
+  many <- data.frame(site = addNA(factor(rep(c(1:299, NA), 2))))
+  expect_equal(round(guess(boosted(many, 1:600 %% 2), many)), 1:600 %% 2)
 })
 
 test_that("classes keep the factor's order, and one without rows gets zero", {
