@@ -100,11 +100,11 @@ which the last decides early stopping.}
 \item{metric}{What to score them by: the name of a loss, \code{"rmse"}, \code{"error"}, \code{"auc"} or
 \code{"gini"}; by default the loss. Without \code{evalSet} it scores the training rows.}
 
-\item{earlyStoppingRounds, earlyStoppingTolerance}{Stop after this many rounds without improving by
-more than the tolerance, and keep the rounds up to the best.}
+\item{earlyStoppingRounds, earlyStoppingTolerance}{Stop after this many rounds without improving
+by more than the tolerance, and keep the rounds up to the best.}
 
 \item{categorySmoothing}{How many average rows each level is given before a node orders its
-levels.}
+levels. Levels that differ only by chance are split off at most 4 at a time; 0 turns both off.}
 
 \item{device}{\code{"cpu"}, or \code{"cuda"} to build the histograms on a GPU. The trees are the same.}
 
