@@ -91,6 +91,7 @@ void bind_abc(nb::module_ module);
 void bind_boosting(nb::module_ module);
 void bind_spark(nb::module_ module);
 void bind_description(nb::class_<Model>& model);
+void bind_encoding(nb::class_<Model>& model);
 void bind_prediction(nb::class_<Model>& model);
 void bind_uncertainty(nb::class_<Model>& model);
 void bind_explanation(nb::class_<Model>& model);

@@ -25,6 +25,7 @@ NB_MODULE(_core, module) {
   bind_frame(module);
   nb::class_<Model> model(module, "Model");
   bind_description(model);
+  bind_encoding(model);
   bind_prediction(model);
   bind_uncertainty(model);
   bind_explanation(model);
@@ -34,6 +35,7 @@ NB_MODULE(_core, module) {
   bind_boosting(module.def_submodule("boost"));
   bind_spark(module.def_submodule("spark"));
   module.def("number_text", number_text);
+  module.def("parse_number", [](const std::string& text) { return parse_number(text); });
   module.def("count_candidates", count_candidates, "max_features"_a.none(), "columns"_a);
   module.def("available_cpus", available_cpus);
   module.def("instruction_set", [] { return name_of(instruction_set()); });

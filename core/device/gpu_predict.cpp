@@ -32,23 +32,6 @@ Handle<Forest> upload(const ForestApi& api, const Model& model) {
   return create(api.create_forest, all, api.drop_forest);
 }
 
-// Rows of the host's, as the trees see them, column after column.
-void read_part(const RowSource& source, size_t first, size_t rows, size_t columns, double* out,
-               Job& job) {
-  const size_t most = source.most_rows();
-  const size_t tasks = (rows + most - 1) / most;
-  std::vector<BlockMemory> memories(job.workers(tasks));
-  job.parallel_for(tasks, [&](size_t task, size_t worker) {
-    const size_t done = task * most;
-    const RowBlock block =
-        source.block(first + done, std::min(most, rows - done), memories[worker]);
-    for (size_t column = 0; column < columns; ++column) {
-      for (size_t row = 0; row < block.rows; ++row)
-        out[(column * rows) + done + row] = block.at(row, column);
-    }
-  });
-}
-
 }  // namespace
 
 void predict(const Model& model, const Table& table, Scores scores, Job& job) {
@@ -70,7 +53,7 @@ void predict(const Model& model, const Table& table, Scores scores, Job& job) {
       part.data += static_cast<ptrdiff_t>(first) * part.row_stride;
       part.rows = rows;
     } else {
-      read_part(source, first, rows, columns, memory.reserve(rows * columns), job);
+      source.copy(first, rows, {memory.reserve(rows * columns), 1, rows}, job);
       part = matrix_of(memory.data(), rows, columns);
     }
     check(api.score(forest.get(), &part, &scores));

@@ -8,6 +8,8 @@
 
 namespace weald {
 
+constexpr size_t kMostClasses = 1'000'000;  // of all outputs together
+
 size_t Outputs::first_column(size_t output) const {
   if (!classifies()) return output;
   size_t column = 0;
@@ -45,6 +47,8 @@ Target::Target(const Table& table, bool skips_missing) : rows(table.rows) {
       given[row] = *present;
     }
     if (labels) {
+      if (first_column + labels->size() > kMostClasses)
+ refuse("y has ", first_column + labels->size(), " classes; the limit is ", kMostClasses);
       outputs.classes.push_back(*labels);
       for (const double value : given) {
         columns.push_back(static_cast<uint32_t>(first_column) + static_cast<uint32_t>(value));

@@ -179,4 +179,18 @@ RowBlock RowSource::block(size_t first, size_t rows, BlockMemory& memory) const 
           .is_float = is_float_};
 }
 
+void RowSource::copy(size_t first, size_t rows, Layout to, Job& job) const {
+  const size_t most = most_rows();
+  const size_t tasks = (rows + most - 1) / most;
+  std::vector<BlockMemory> memories(job.workers(tasks));
+  job.parallel_for(tasks, [&](size_t task, size_t worker) {
+    const size_t done = task * most;
+    const RowBlock own = block(first + done, std::min(most, rows - done), memories[worker]);
+    for (size_t column = 0; column < table_.width(); ++column) {
+      for (size_t row = 0; row < own.rows; ++row)
+        to.data[((done + row) * to.row_step) + (column * to.column_step)] = own.at(row, column);
+    }
+  });
+}
+
 }  // namespace weald

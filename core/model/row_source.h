@@ -8,6 +8,7 @@
 #include "frame/schema.h"
 #include "frame/table.h"
 #include "support/buffer.h"
+#include "support/job.h"
 
 namespace weald {
 
@@ -45,6 +46,14 @@ class RowSource {
   size_t most_rows() const;  // in a block
   size_t row_bytes() const { return table_.width() * (is_float_ ? sizeof(float) : sizeof(double)); }
   RowBlock block(size_t first, size_t rows, BlockMemory& memory) const;
+  // Where value (row, column) of a copy goes.
+  struct Layout {
+    double* data;
+    size_t row_step;
+    size_t column_step;
+  };
+  void copy(size_t first, size_t rows, Layout to, Job& job) const;
+
   // Any one value, as the trees see it.
   double at(size_t row, size_t column) const;
   // Makes row i read that one column from row order[i].

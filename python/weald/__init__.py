@@ -1,5 +1,6 @@
 """Fast, exact decision forests. One seed gives one forest everywhere."""
 
+from weald import plot
 from weald._boosted_trees import BoostedTreesClassifier, BoostedTreesRegressor
 from weald._core import instruction_set
 from weald._decision_tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -24,4 +25,5 @@ __all__ = [
     "load",
     "merge",
     "permutation_test",
+    "plot",
 ]

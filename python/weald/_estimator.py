@@ -14,6 +14,7 @@ from sklearn.exceptions import NotFittedError
 from tqdm.auto import tqdm
 
 from weald import _core, _gpu, _settings, _targets
+from weald._export import ensemble, onnx, treelite
 from weald._predictors import Predictors
 from weald._types import Array, Data, Floats, Setting
 
@@ -270,6 +271,23 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
                 "labels of other types"
             )
         self._fitted.save(path)
+
+    def to_treelite(self) -> Any:
+        """A `treelite.Model` that predicts the same from `to_matrix(X)`."""
+        return treelite.convert(ensemble.Ensemble(self._fitted))
+
+    def to_onnx(self) -> Any:
+        """An `onnx.ModelProto` that predicts the same from `to_matrix(X)`, its input "X"."""
+        return onnx.convert(ensemble.Ensemble(self._fitted), self._classes)
+
+    def to_matrix(self, X: Data) -> Floats:
+        """X as an exported model reads it: doubles, with `category_codes_` for the levels."""
+        return ensemble.to_matrix(*self._read(X))
+
+    @property
+    def category_codes_(self) -> dict[int, dict[str, float]]:
+        """For each categorical column, the number that stands for each label in an export."""
+        return ensemble.category_codes(self._fitted)
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in vars(self)

@@ -12,6 +12,8 @@
 #' @rawNamespace S3method(Rborist::Streamline, wealdForest, Streamline)
 #' @rawNamespace S3method(randomForest::importance, wealdForest, importance.wealdForest)
 #' @rawNamespace S3method(ranger::importance, wealdForest, importance.wealdForest)
+#' @rawNamespace S3method(randomForest::importance, wealdBoost, importance.wealdForest)
+#' @rawNamespace S3method(ranger::importance, wealdBoost, importance.wealdForest)
 NULL
 
 is_rborists <- function(object) {

@@ -18,6 +18,7 @@ forestWeight <- function(objTrain, prediction, sampler = objTrain[["sampler"]], 
   if (is_rborists(objTrain)) {
     return(call_rborist("forestWeight", objTrain))
   }
+  refuse_boosted(objTrain, "forest weights")
   refuse_unknown(...)
   forest <- forest_of(objTrain)
   if (!is.null(sampler)) check_sampler(objTrain, sampler)

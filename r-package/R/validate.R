@@ -21,6 +21,7 @@ validate <- function(train, preFormat, sampler = NULL, ctgCensus = "votes", impP
   if (is_rborists(train)) {
     return(call_rborist("validate", train))
   }
+  refuse_boosted(train, "out-of-bag results")
   refuse_unknown(...)
   forest_of(train)
   if (is.null(sampler)) sampler <- train[["sampler"]]

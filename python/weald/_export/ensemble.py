@@ -1,0 +1,60 @@
+"""A model as the exports see it: trees over one matrix of numbers."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from weald import _core
+from weald._types import Floats
+
+
+def _codes(labels: list[str]) -> dict[str, float]:
+    """A level that is a number stands for itself, unless some level of its column is text."""
+    numbers = [_core.parse_number(label) for label in labels]
+    own = {
+        label: number
+        for label, number in zip(labels, numbers, strict=True)
+        if number is not None and math.isfinite(number) and _core.number_text(number) == label
+    }
+    return own if len(own) == len(labels) else {label: float(i) for i, label in enumerate(labels)}
+
+
+def category_codes(model: _core.Model) -> dict[int, dict[str, float]]:
+    """For each categorical column, the number that stands for each of its labels."""
+    return {column: _codes(labels) for column, labels in model.categories.items()}
+
+
+def to_matrix(model: _core.Model, table: _core.Table) -> Floats:
+    """A level that the model does not know gets a number that stands for none."""
+    matrix = model.encode(table)
+    for column, codes in category_codes(model).items():
+        unknown = -1.0 if -1 not in codes.values() else math.nextafter(min(codes.values()), -math.inf)
+        present = ~np.isnan(matrix[:, column])
+        levels = matrix[present, column].astype(np.intp)
+        matrix[present, column] = np.array([*codes.values(), unknown])[levels]
+    return matrix
+
+
+class Ensemble:
+    def __init__(self, model: _core.Model) -> None:
+        self.model = model
+        self.codes = category_codes(model)
+        self.class_counts = [len(labels) for labels in model.classes]
+        self.is_boosted = model.kind == "boosted_trees"
+        self.link, self.base_scores = "identity", np.zeros(model.width)
+        if self.is_boosted:
+            self.link, scores, *_ = _core.boost.describe(model)
+            self.base_scores = np.array(scores)
+
+    def trees(self) -> Iterator[dict[str, Any]]:
+        """Each tree's table, with `sets`: by node, the codes that a categorical split sends left."""
+        for member in range(self.model.trees):
+            table = self.model.tree_table(member)
+            categorical = np.flatnonzero((table["left"] >= 0) & np.isnan(table["threshold"]))
+            table["sets"] = {
+                node: [self.codes[table["feature"][node]][one] for one in table["left_levels"][node]]
+                for node in categorical.tolist()
+            }
+            yield table

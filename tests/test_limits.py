@@ -1,0 +1,47 @@
+"""The stated limits, and the shapes that lie just inside them."""
+
+import pickle
+import threading
+
+import numpy as np
+import pytest
+import scipy.sparse
+
+import weald
+
+LEARNERS = pytest.mark.parametrize(
+    "learner", [weald.RandomForestClassifier, weald.BoostedTreesClassifier]
+)
+
+
+@LEARNERS
+def test_too_many_columns_classes_or_trees_are_refused(learner):
+    with pytest.raises(ValueError, match="the limit is 67108864"):
+        learner().fit(np.broadcast_to(np.int8(0), (2, 2**26 + 1)), [0, 1])
+    labels = np.arange(2_000_002) // 2
+    with pytest.raises(ValueError, match="y has 1000001 classes; the limit is 1000000"):
+        learner().fit(labels[:, None], labels)
+    with pytest.raises(ValueError, match=r"n_estimators.*10000000"):
+        learner(n_estimators=10_000_001).fit([[0], [1]], [0, 1])
+
+
+def test_a_tree_100_000_levels_deep(tmp_path):
+    """Each split can only take one row off."""
+    x, y = scipy.sparse.eye_array(100_020, format="csr"), np.arange(100_020) % 2
+    model = weald.DecisionTreeClassifier(max_features=1, random_state=0).fit(x, y)
+    assert model.get_depth() > 100_000
+    model.save(tmp_path / "deep.weald")
+    found = []
+
+    def use():
+        for copy in (weald.load(tmp_path / "deep.weald"), pickle.loads(pickle.dumps(model))):
+            found.append(copy.predict(x[::1001]).tolist())
+
+    usual = threading.stack_size(256 * 1024)
+    thread = threading.Thread(target=use)
+    thread.start()
+    threading.stack_size(usual)
+    thread.join()
+    assert found == [y[::1001].tolist()] * 2
+    with pytest.raises(ValueError, match="set max_depth"):
+        model.export_text()
