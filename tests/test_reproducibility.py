@@ -103,3 +103,22 @@ def test_concurrent_callers_get_the_serial_answers():
     with ThreadPoolExecutor(8) as pool:
         for answers in pool.map(one_by_one, range(8)):
             np.testing.assert_array_equal(answers, outputs(model, problem.x[:200]))
+
+
+@pytest.mark.parametrize("seed", range(80))
+def test_a_batch_that_repays_packed_trees_reaches_the_same_leaves(seed, random):
+    """Values on a threshold or a step from it differ only past a float's precision."""
+    problem = random_problem(seed, rows=150)
+    model = problem.fit(n_estimators=4)
+    rows = problem.x[random.integers(150, size=4000)]
+    if seed % 2:
+        rows[random.random(rows.shape) < 0.05] = np.nan
+    table = model.tree_table(0)
+    for i, node in enumerate(np.flatnonzero(abs(table["threshold"]) < 1e308)):
+        threshold = table["threshold"][node]
+        near = np.nextafter(threshold, [-np.inf, threshold, np.inf])
+        rows[i * 24 : i * 24 + 24, table["feature"][node]] = np.tile(near, 8)
+    with np.errstate(over="ignore"):
+        rows = rows.astype(np.float32) if seed % 3 == 0 else rows
+    few_at_a_time = np.vstack([model.apply(part) for part in np.split(rows, 500)])
+    np.testing.assert_array_equal(model.apply(rows), few_at_a_time)

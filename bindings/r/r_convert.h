@@ -31,7 +31,7 @@ template <class T>
 SEXP to_matrix(const std::vector<T>& values, size_t rows, size_t columns) {
   Rcpp::Matrix<Rcpp::traits::r_sexptype_traits<T>::rtype> matrix(static_cast<int>(rows),
                                                                  static_cast<int>(columns));
-  T* out = matrix.begin();
+  auto* out = matrix.begin();
   for (size_t row = 0; row < rows; ++row) {
     for (size_t column = 0; column < columns; ++column)
       out[(column * rows) + row] = values[(row * columns) + column];

@@ -7,6 +7,34 @@
 
 namespace weald {
 
+// Looking the leaves up first lets their cache misses overlap.
+void add_leaf_values(const Model& model, const Arrivals& arrivals, double factor, double* sums) {
+  const Tree& tree = arrivals.tree;
+  const std::span rows = arrivals.rows;
+  const size_t width = model.leaf_width();
+  sums += arrivals.first * width;
+  if (model.one_response()) {
+    for (size_t i = 0; i < rows.size(); ++i)
+      sums[rows[i]] += tree.leaf_values[tree.at(arrivals.ends[i]).index] * factor;
+    return;
+  }
+  std::array<Stretch, kMostWalks> leaves;
+  std::array<uint32_t, kMostWalks> mixed;
+  size_t count = 0;
+  for (size_t i = 0; i < rows.size(); ++i)
+    leaves[i] = std::bit_cast<Stretch>(tree.leaf_values[tree.at(arrivals.ends[i]).index]);
+  for (uint32_t i = 0; i < rows.size(); ++i) {
+    const uint32_t is_pure = leaves[i].size == 0 ? 1 : 0;
+    sums[(rows[i] * width) + (leaves[i].first * is_pure)] += factor * is_pure;
+    mixed[count] = i;
+    count += 1 - is_pure;
+  }
+  for (const uint32_t i : std::span(mixed.data(), count)) {
+    for (size_t at = leaves[i].first; at < size_t{leaves[i].first} + leaves[i].size; ++at)
+      sums[(rows[i] * width) + tree.entry_columns[at]] += tree.entry_values[at] * factor;
+  }
+}
+
 std::vector<double> predict(const Model& model, const Table& table, Job& job) {
   if (model.is_boosted())
     return apply_link(model, raw_scores(model, table, {}, model.rounds(), job));
@@ -15,11 +43,7 @@ std::vector<double> predict(const Model& model, const Table& table, Job& job) {
   const auto means = [&](double factor) {
     std::vector<double> sums(table.rows * width);
     visit_leaves(model, model.members, source, {}, job, [&](const Arrivals& arrivals) {
-      const Tree& tree = arrivals.tree;
-      for (size_t i = 0; i < arrivals.rows.size(); ++i) {
-        add_leaf_value(model, tree, tree.at(arrivals.ends[i]).index, factor,
-                       &sums[(arrivals.first + arrivals.rows[i]) * width]);
-      }
+add_leaf_values(model, arrivals, factor, sums.data());
     });
     for (double& sum : sums) sum /= static_cast<double>(model.members.size()) * factor;
     return sums;

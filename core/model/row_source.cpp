@@ -63,7 +63,7 @@ RowSource::RowSource(const Schema& schema, const Table& table) : schema_(schema)
 size_t RowSource::most_rows() const {
   if (table_.sparse)
     return std::clamp<size_t>(kSparseBlockBytes / row_bytes(), 1,
-                              std::clamp<size_t>(rows(), 1, 512));
+                              std::clamp<size_t>(rows(), 1, 128));
   return std::max(kBlockBytes / row_bytes(), std::min<size_t>(64, kHalfReach / row_bytes()));
 }
 

@@ -43,6 +43,7 @@ class RowSource {
   RowSource(const Schema& schema, const Table& table);
 
   size_t rows() const { return table_.rows; }
+  bool is_sparse() const { return table_.sparse != nullptr; }
   size_t most_rows() const;  // in a block
   size_t row_bytes() const { return table_.width() * (is_float_ ? sizeof(float) : sizeof(double)); }
   RowBlock block(size_t first, size_t rows, BlockMemory& memory) const;

@@ -35,7 +35,10 @@ class LevelTable {
   // Levels come in ascending order.
   WEALD_INLINE void fill(const RankList& list, const NodeCells& cells) {
     list_ = list;
-    const size_t stride = stride_ = (list.entries.size() + (2 * kLanes)) / kLanes * kLanes;
+    const size_t span =
+        list.entries.empty() ? 0 : size_t{list.entries.back().rank} - list.entries.front().rank + 1;
+    const size_t most_runs = std::min(list.entries.size(), span);
+    const size_t stride = stride_ = (most_runs + (2 * kLanes)) / kLanes * kLanes;
     const size_t fields = kBeforeSums + cells.channels;
     double* __restrict table = fields_.reserve(fields * stride);
     uint32_t* __restrict levels = levels_.reserve(stride);

@@ -10,6 +10,8 @@ from weald._axes import name_of, new_axes, set_text
 from weald._estimator import Estimator
 from weald._plot_tree import tree
 from weald._types import Data
+from weald.abc import _plots as _abc
+from weald.abc._plots import lda, posterior
 
 __all__ = [
     "importance",

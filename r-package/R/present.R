@@ -93,16 +93,12 @@ print.wealdSampler <- function(x, ...) {
 #' @export
 plot.wealdForest <- function(x, data = NULL, y = x[["sampler"]]$yTrain, top = 20,
                              nThread = 0, ...) {
-  draw <- function(how, ...) do.call(how, utils::modifyList(list(...), given), quote = TRUE)
   given <- list(...)
   if (is.null(data)) {
     shares <- rev(leading_importance(x, top))
-    draw(
-      graphics::dotchart,
-      x = shares,
-      xlab = "Share of the fall in impurity",
-      xlim = range(0, shares),
-      pch = 19
+    draw_with(
+      graphics::dotchart, given,
+      x = shares, xlab = "Share of the fall in impurity", xlim = range(0, shares), pch = 19
     )
     return(invisible(rev(shares)))
   }
@@ -110,13 +106,6 @@ plot.wealdForest <- function(x, data = NULL, y = x[["sampler"]]$yTrain, top = 20
   table <- model_table(x, data)
   errors <- core(.Call(C_curve, x$forest, table, vector_table(y, "y"), thread_count(nThread)))
   label <- paste("Out-of-bag", if (is.factor(y)) "error rate" else "mean squared error")
-  draw(
-    graphics::plot.default,
-    x = seq_along(errors),
-    y = errors,
-    type = "l",
-    xlab = "Trees",
-    ylab = label
-  )
+  plot_errors(errors, label, given)
   invisible(errors)
 }
