@@ -116,7 +116,9 @@ def boosted(loss, random):
     y = np.exp(np.nan_to_num(x[:, 0]) + (x[:, 2] == 3))
     options = {"n_estimators": 6, "categorical_features": [2], "bagging_size": 2, "subsample": 0.7}
     if isinstance(loss, int):
-        return weald.BoostedTreesClassifier(**options).fit(x, np.minimum(y, loss - 1).astype(int)), x
+        return weald.BoostedTreesClassifier(**options).fit(
+            x, np.minimum(y, loss - 1).astype(int)
+        ), x
     if loss == "quantile":
         options["quantiles"] = [0.45, 0.5, 0.55]
     y = {"log_loss": y / y.max(), "squared_error": np.column_stack([y, -y])}.get(loss, y)

@@ -28,11 +28,14 @@ HostTable decode(const Model& model, const HostArray& matrix) {
 }  // namespace
 
 void bind_encoding(nb::class_<Model>& model) {
-  model.def("encode", encode).def("decode", decode).def_prop_ro("categories", [](const Model& self) {
-    std::map<size_t, Labels> labels;
-    for (const auto& [column, levels] : self.schema.categories) labels[column] = levels.labels();
-    return labels;
-  });
+  model.def("encode", encode)
+      .def("decode", decode)
+      .def_prop_ro("categories", [](const Model& self) {
+        std::map<size_t, Labels> labels;
+        for (const auto& [column, levels] : self.schema.categories)
+          labels[column] = levels.labels();
+        return labels;
+      });
 }
 
 }  // namespace weald::python

@@ -48,7 +48,7 @@ Target::Target(const Table& table, bool skips_missing) : rows(table.rows) {
     }
     if (labels) {
       if (first_column + labels->size() > kMostClasses)
- refuse("y has ", first_column + labels->size(), " classes; the limit is ", kMostClasses);
+        refuse("y has ", first_column + labels->size(), " classes; the limit is ", kMostClasses);
       outputs.classes.push_back(*labels);
       for (const double value : given) {
         columns.push_back(static_cast<uint32_t>(first_column) + static_cast<uint32_t>(value));

@@ -12,7 +12,9 @@ namespace {
 constexpr size_t kTogether = 8;    // walks that advance in turn, so that their loads overlap
 constexpr size_t kLaterSteps = 4;  // between looks at which walks have ended
 
-size_t words_for(const Levels& levels) { return (levels.labels().size() + kFirstLevelKey + 31) / 32; }
+size_t words_for(const Levels& levels) {
+  return (levels.labels().size() + kFirstLevelKey + 31) / 32;
+}
 
 }  // namespace
 
@@ -28,7 +30,8 @@ size_t PackedTree::words(const Schema& schema, std::span<const Member> members) 
     nodes += member.tree->nodes();
   }
   size_t widest = 0;
-  for (const auto& [column, levels] : schema.categories) widest = std::max(widest, words_for(levels));
+  for (const auto& [column, levels] : schema.categories)
+    widest = std::max(widest, words_for(levels));
   if (largest >> child_bits(schema) != 0 || largest * widest > INT32_MAX) return 0;
   return nodes * (8 + widest) / 4 / members.size();
 }
@@ -42,7 +45,8 @@ uint32_t PackedTree::add_set(const Split& split) {
   if (!split.has(Split::kMissingGoesRight)) set[0] ^= 1U << kMissingLevelKey;
   for (size_t i = 0; i < left.words.size(); ++i) {
     const size_t key = left.is_list ? size_t{left.words[i]} + kFirstLevelKey : 32 * i;
-    const uint64_t bits = left.is_list ? 1U << (key % 32) : uint64_t{left.words[i]} << kFirstLevelKey;
+    const uint64_t bits =
+        left.is_list ? 1U << (key % 32) : uint64_t{left.words[i]} << kFirstLevelKey;
     if (key / 32 < size) set[key / 32] &= ~static_cast<uint32_t>(bits);
     if ((key / 32) + 1 < size) set[(key / 32) + 1] &= ~static_cast<uint32_t>(bits >> 32);
   }
@@ -52,7 +56,7 @@ uint32_t PackedTree::add_set(const Split& split) {
 size_t PackedTree::pack(const Schema& schema, const Tree& tree, const KeyBlock& block) {
   tree_ = &tree;
   child_bits_ = child_bits(schema);
-const int column_shift = 32 + child_bits_;
+  const int column_shift = 32 + child_bits_;
   sets_.assign(1, 0);
   set_words_.resize(schema.categories.empty() ? 0 : schema.columns);
   for (const auto& [column, levels] : schema.categories) set_words_[column] = words_for(levels);
@@ -67,7 +71,9 @@ const int column_shift = 32 + child_bits_;
     const Split split = tree.splits[i];
     const uint32_t left = (2 * i) + 1;
     const uint32_t bump = split.has(Split::kMissingGoesRight) ? 0 : any_missing;
-    const Node test = split.categorical() ? kCategorical | add_set(split) : (kMissingGoesLeft * bump) | ~(number_key(split.threshold) + bump);
+    const Node test = split.categorical()
+                          ? kCategorical | add_set(split)
+                          : (kMissingGoesLeft * bump) | ~(number_key(split.threshold) + bump);
     nodes[places[i]] = test | (Node{left} << 32) | (Node{split.feature()} << column_shift);
     for (const uint32_t side : {0U, 1U}) {
       nodes[left + side] = Node{left + side} << 32;
@@ -107,7 +113,8 @@ void PackedTree::walk_as(const KeyBlock& block, const RowSource& source,
     if constexpr (kLevels) {
       // A level's key is too small to have carried.
       const uint32_t is_set = 0U - static_cast<uint32_t>((node / kCategorical) & 1);
-      sum += Node{(sets[(static_cast<uint32_t>(node) + (key / 32)) & is_set] >> (key % 32)) & 1} << 32;
+      sum += Node{(sets[(static_cast<uint32_t>(node) + (key / 32)) & is_set] >> (key % 32)) & 1}
+             << 32;
     }
     return static_cast<uint32_t>(sum >> 32) & child_mask;
   };
@@ -136,7 +143,8 @@ void PackedTree::walk_as(const KeyBlock& block, const RowSource& source,
         const uint32_t walk = live[first + i];
         ends[walk] = at[i];
         live[kept] = walk;
-        kept += static_cast<size_t>(static_cast<uint32_t>(nodes[at[i]]) != 0) & (first + i < count ? 1 : 0);
+        kept += static_cast<size_t>(static_cast<uint32_t>(nodes[at[i]]) != 0) &
+                (first + i < count ? 1 : 0);
       }
     }
     count = kept;

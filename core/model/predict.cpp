@@ -43,7 +43,7 @@ std::vector<double> predict(const Model& model, const Table& table, Job& job) {
   const auto means = [&](double factor) {
     std::vector<double> sums(table.rows * width);
     visit_leaves(model, model.members, source, {}, job, [&](const Arrivals& arrivals) {
-add_leaf_values(model, arrivals, factor, sums.data());
+      add_leaf_values(model, arrivals, factor, sums.data());
     });
     for (double& sum : sums) sum /= static_cast<double>(model.members.size()) * factor;
     return sums;

@@ -12,11 +12,11 @@ namespace weald {
 namespace {
 
 constexpr size_t kFewRows = 8;
-constexpr size_t kMostKeys = 1 << 21;  // that one thread holds
+constexpr size_t kMostKeys = 1 << 21;   // that one thread holds
 constexpr size_t kWalksPerTask = 8192;  // fewer do not repay a thread
 
 void visit_by_row(std::span<const Member> members, const RowBlock& block,
- const std::function<void(const Arrivals&)>& visit) {
+                  const std::function<void(const Arrivals&)>& visit) {
   std::array<uint32_t, kMostWalks + kWalkPadding> ends;
   for (uint32_t row = 0; row < block.rows; ++row) {
     for (size_t first = 0; first < members.size(); first += kMostWalks) {
@@ -34,7 +34,8 @@ void visit_by_row(std::span<const Member> members, const RowBlock& block,
 }
 
 // Lists up to `most` of a block's rows from `row` up to `end`, and moves `row` past them.
-size_t choose_rows(const uint64_t* mask, size_t first, uint32_t& row, size_t end, size_t most, uint32_t* chosen) {
+size_t choose_rows(const uint64_t* mask, size_t first, uint32_t& row, size_t end, size_t most,
+                   uint32_t* chosen) {
   size_t count = 0;
   if (mask == nullptr) {
     count = std::min(most, end - row);
@@ -69,11 +70,15 @@ class PackedVisit {
         job.throw_if_cancelled();
         for (size_t member = begin; member < end; ++member) {
           uint32_t row = start;
-          const std::span own(chosen.data(),
-                              choose_rows(skipped.empty() ? nullptr : skipped[member].data(), first,
-                                          row, std::min(rows, start + chunk), chunk, chosen.data()));
+          const std::span own(
+              chosen.data(), choose_rows(skipped.empty() ? nullptr : skipped[member].data(), first,
+                                         row, std::min(rows, start + chunk), chunk, chosen.data()));
           trees_[member - begin].walk(block_, source_, own, ends.data());
-          visit({.member = member, .tree = *members[member].tree, .first = first, .rows = own, .ends = ends.data()});
+          visit({.member = member,
+                 .tree = *members[member].tree,
+                 .first = first,
+                 .rows = own,
+                 .ends = ends.data()});
         }
       }
     }
@@ -95,7 +100,8 @@ bool repays_packing(const Schema& schema, std::span<const Member> members, const
   if (source.stops_at_unseen || source.is_sparse() || members.empty()) return false;
   const size_t words = PackedTree::words(schema, members);
   const size_t saved = rows * std::bit_width(words) * (schema.categories.empty() ? 3 : 1);
-  return words > 0 && saved > words + (schema.categories.empty() ? 100 : 2000) + (rows * schema.columns / members.size());
+  return words > 0 && saved > words + (schema.categories.empty() ? 100 : 2000) +
+                                  (rows * schema.columns / members.size());
 }
 
 }  // namespace
@@ -158,7 +164,8 @@ void visit_leaves(const Model& model, std::span<const Member> members, const Row
   }
   std::vector<BlockMemory> memories(workers);
   share_out(source.most_rows(), [&](size_t first, size_t count, size_t worker) {
-    visit_block(model, members, source, source.block(first, count, memories[worker]), first, skipped, job, visit);
+    visit_block(model, members, source, source.block(first, count, memories[worker]), first,
+                skipped, job, visit);
   });
 }
 

@@ -29,7 +29,7 @@ def _value(model: Any, values: Any) -> str:
 
 
 def tree(model: Any, i: int = 0, *, max_depth: int = 3, ax: Any = None) -> Any:
-    """Tree `i` down to `max_depth`. Rows that meet a rule go left, and a dashed box has more below."""
+    """Tree `i` down to `max_depth`. Rows that meet a rule go left. A dashed box splits on."""
     if not 0 <= max_depth <= MOST_DEPTH:
         raise ValueError(f"max_depth must be from 0 to {MOST_DEPTH}; export_text prints any depth")
     table = model.tree_table(i)

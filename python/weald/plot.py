@@ -1,14 +1,15 @@
-"""Plots of models and of ABC results. Each returns its matplotlib axes, and draws on `ax` if given."""
+"""Plots of models and of ABC results. Each returns matplotlib axes, which are `ax` if given."""
 
 from typing import Any
 
 import numpy as np
 from sklearn.utils import resample
 
-from weald import _core, _targets
+from weald import _core
 from weald._axes import name_of, new_axes, set_text
 from weald._estimator import Estimator
 from weald._plot_tree import tree
+from weald._predictors import as_array
 from weald._types import Data
 from weald.abc import _plots as _abc
 from weald.abc._plots import lda, posterior
@@ -43,7 +44,7 @@ def importance(model: Any, X: Data = None, y: Data = None, *, top: int = 20, ax:
 
 
 def oob_curve(model: Any, X: Data = None, y: Data = None, *, ax: Any = None) -> Any:
-    """The out-of-bag error as trees are added: of a forest on its training rows, or an ABC result."""
+    """The out-of-bag error by trees: of a forest on its training rows, or an ABC result."""
     if not isinstance(model, Estimator):
         return _abc.oob_curve(model, ax=ax)
     if X is None:
@@ -80,7 +81,7 @@ def intervals(model: Any, X: Data, y: Data = None, *, coverage: float = 0.9, ax:
     ax.fill_between(rows, lower[order], upper[order], step="mid", alpha=0.25, label=label)
     ax.plot(rows, predicted[order], label="prediction")
     if y is not None:
-        truth = _targets.as_array(y).astype(float).ravel()
+        truth = as_array(y).astype(float).ravel()
         if len(truth) != len(rows):
             raise ValueError(f"X has {len(rows)} rows, but y has {len(truth)}")
         inside = np.mean((lower <= truth) & (truth <= upper))
@@ -126,7 +127,9 @@ def partial_dependence(
         ax.set_xlim(-0.5, len(grid) - 0.5)
     if len(lines) > 1:
         titles = [str(label) for own in model._classes for label in own]
-        legend = ax.legend(lines, titles or range(len(lines)), title="class" if titles else "output")
+        legend = ax.legend(
+            lines, titles or range(len(lines)), title="class" if titles else "output"
+        )
         for text in legend.texts:
             text.set_parse_math(False)
     return set_text(

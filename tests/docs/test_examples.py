@@ -1,4 +1,4 @@
-"""Runs the examples of the README and the manual: each page's blocks of one language as a script."""
+"""Runs the examples of the README and the manual: a page's blocks of one language as a script."""
 
 import re
 import subprocess

@@ -30,7 +30,9 @@ def to_matrix(model: _core.Model, table: _core.Table) -> Floats:
     """A level that the model does not know gets a number that stands for none."""
     matrix = model.encode(table)
     for column, codes in category_codes(model).items():
-        unknown = -1.0 if -1 not in codes.values() else math.nextafter(min(codes.values()), -math.inf)
+        unknown = (
+            -1.0 if -1 not in codes.values() else math.nextafter(min(codes.values()), -math.inf)
+        )
         present = ~np.isnan(matrix[:, column])
         levels = matrix[present, column].astype(np.intp)
         matrix[present, column] = np.array([*codes.values(), unknown])[levels]
@@ -49,12 +51,14 @@ class Ensemble:
             self.base_scores = np.array(scores)
 
     def trees(self) -> Iterator[dict[str, Any]]:
-        """Each tree's table, with `sets`: by node, the codes that a categorical split sends left."""
+        """Each tree's table, with `sets`: the codes that each categorical split sends left."""
         for member in range(self.model.trees):
             table = self.model.tree_table(member)
             categorical = np.flatnonzero((table["left"] >= 0) & np.isnan(table["threshold"]))
             table["sets"] = {
-                node: [self.codes[table["feature"][node]][one] for one in table["left_levels"][node]]
+                node: [
+                    self.codes[table["feature"][node]][one] for one in table["left_levels"][node]
+                ]
                 for node in categorical.tolist()
             }
             yield table

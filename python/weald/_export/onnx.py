@@ -23,8 +23,8 @@ MOST_BYTES = 2**31
 
 
 class Forest:
-    """The operator's attributes. A leaf of its adds to one column, so a tree whose leaves have up to
-    k values other than zero is written k times."""
+    """The operator's attributes. Its leaves add to one column each, so a tree whose leaves have
+    up to k values other than zero is written k times."""
 
     def __init__(self) -> None:
         self.parts: dict[str, list[Any]] = defaultdict(list)
@@ -58,9 +58,7 @@ class Forest:
             "nodes_splits": np.where(np.isnan(threshold), -np.inf, threshold),
             "nodes_missing_value_tracks_true": (table["missing"] == table["left"])[splits],
             "tree_roots": [self._splits],
-            "membership_values": [
-                code for codes in sets.values() for code in (*codes, np.nan)
-            ],
+            "membership_values": [code for codes in sets.values() for code in (*codes, np.nan)],
         }
         for branch, side in (("true", "left"), ("false", "right")):
             own[f"nodes_{branch}nodeids"] = numbers[table[side][splits]] - 1
@@ -99,7 +97,9 @@ def _scores(graph: Graph, ensemble: Ensemble) -> str:
     forest, x = Forest(), "X"
     copies = {column: ensemble.model.columns + i for i, column in enumerate(ensemble.codes)}
     if copies:
-        x = graph.add("Concat", x, graph.add("Gather", x, graph.constant([*copies]), axis=1), axis=1)
+        x = graph.add(
+            "Concat", x, graph.add("Gather", x, graph.constant([*copies]), axis=1), axis=1
+        )
     for table in ensemble.trees():
         for node in table["sets"]:
             if table["depth"][node] % 2:
@@ -113,7 +113,12 @@ def _scores(graph: Graph, ensemble: Ensemble) -> str:
             attributes[name] = from_array(values) if name in TENSORS else values.tolist()
     width = len(ensemble.base_scores)
     sums = graph.add(
-        "TreeEnsemble", x, domain="ai.onnx.ml", n_targets=width, aggregate_function=SUM, **attributes
+        "TreeEnsemble",
+        x,
+        domain="ai.onnx.ml",
+        n_targets=width,
+        aggregate_function=SUM,
+        **attributes,
     )
     if ensemble.is_boosted:
         return graph.add("Add", sums, graph.constant(ensemble.base_scores))
@@ -129,7 +134,9 @@ def _linked(graph: Graph, ensemble: Ensemble, scores: str, width: int) -> str:
         scale = graph.columns(scores, 1, 2)
         top = graph.add("Max", scale, graph.constant(0.0))
         rest = graph.add("Exp", graph.add("Neg", graph.add("Abs", scale)))
-        softplus = graph.add("Add", top, graph.add("Log", graph.add("Add", rest, graph.constant(1.0))))
+        softplus = graph.add(
+            "Add", top, graph.add("Log", graph.add("Add", rest, graph.constant(1.0)))
+        )
         return graph.add("Concat", graph.columns(scores, 0, 1), softplus, axis=1)
     if ensemble.link == "sorted":
         ordered = graph.add("TopK", scores, graph.constant([width]), largest=0)
@@ -152,14 +159,18 @@ def convert(ensemble: Ensemble, classes: list[Array]) -> Any:
     name = graph.add("Concat", *parts, axis=1, name="probabilities" if classes else "prediction")
     outputs = [graph.describe(name, float, sum(ensemble.class_counts or widths))]
     if len(classes) == 1:
-        labels = classes[0] if classes[0].dtype.kind in "biuf" else np.array(model.classes[0], object)
+        labels = (
+            classes[0] if classes[0].dtype.kind in "biuf" else np.array(model.classes[0], object)
+        )
         likeliest = graph.add("ArgMax", name, axis=1, keepdims=0)
         graph.add("Gather", graph.constant(labels), likeliest, name="label")
         outputs.append(graph.describe("label", labels.dtype))
 
     helper = graph.onnx.helper
     result = helper.make_model_gen_version(
-        helper.make_graph(graph.nodes, "weald", [graph.describe("X", float, model.columns)], outputs),
+        helper.make_graph(
+            graph.nodes, "weald", [graph.describe("X", float, model.columns)], outputs
+        ),
         opset_imports=[helper.make_opsetid("", 21), helper.make_opsetid("ai.onnx.ml", 5)],
         producer_name="weald",
     )
