@@ -17,8 +17,7 @@ import pandas as pd
 
 import weald
 from benchmarks.learners import timed
-from weald import _core, abc
-from weald._stream import stream_predict
+from weald import _core, abc, stream_predict
 
 ANSWERS = {
     "choice": "models {:.0f} and {:.0f}; posterior {:.3f} and {:.3f}; prior error {:.3f}",

@@ -343,11 +343,10 @@ def test_results_print_as_labelled_tables():
 
 def test_plots_show_the_results_and_keep_labels_as_text():
     figures = pytest.importorskip("matplotlib.figure")
-    from weald.abc import _plots
 
     def draw(plot, result):
         ax = figures.Figure(dpi=20).subplots()
-        assert plot(result, ax) is ax
+        assert plot(result, ax=ax) is ax
         ax.figure.draw_without_rendering()
         return ax
 
@@ -356,7 +355,7 @@ def test_plots_show_the_results_and_keep_labels_as_text():
         STATS.rename(columns={"u": label}), np.where(MODELS == "ash", label, MODELS), np.ones(6)
     )
     found = estimate(parameter=PARAMETERS.a.rename(label))
-    plane = draw(_plots.lda, choice)
+    plane = draw(weald.plot.lda, choice)
     assert [text.get_text() for text in plane.get_legend().get_texts()] == [
         label,
         "elm",
@@ -364,11 +363,11 @@ def test_plots_show_the_results_and_keep_labels_as_text():
         "Observed",
     ]
     same(plane.collections[1].get_offsets(), choice.observed_axes)
-    assert len(draw(_plots.lda, choose(groups=["ash", "elm"])).patches) == 2
-    bars = draw(_plots.importance, choice).patches
+    assert len(draw(weald.plot.lda, choose(groups=["ash", "elm"])).patches) == 2
+    bars = draw(weald.plot.importance, choice).patches
     same([bar.get_width() for bar in bars[::-1]], list(choice.importance.values()))
-    same(draw(_plots.oob_curve, found).lines[0].get_ydata(), found.oob_curve)
-    density, edges, _ = draw(_plots.posterior, found).patches[1].get_data()
+    same(draw(weald.plot.oob_curve, found).lines[0].get_ydata(), found.oob_curve)
+    density, edges, _ = draw(weald.plot.posterior, found).patches[1].get_data()
     assert density @ np.diff(edges**2) / 2 == pytest.approx(found.mean[0], abs=0.03)
     with pytest.raises(ValueError, match="errors=True"):
-        _plots.importance(estimate(errors=False))
+        weald.plot.importance(estimate(errors=False))

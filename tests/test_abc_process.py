@@ -10,11 +10,10 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these read /pro
 
 
 def test_memory_does_not_grow_with_the_trees_and_ctrl_c_stops_them():
-    """A stored forest of 1,000 of these trees takes over 40 MB."""
+    """Stored, each of these trees would take tens of kilobytes."""
     script = """
         import sys
-        from weald import abc
-        from weald._stream import stream_predict
+        from weald import abc, stream_predict
 
         def analyse(trees):
             abc.estimate(x, y, x[:2], 0.5, trees, False, 0, oob_rows=20, max_features=1, n_jobs=2)

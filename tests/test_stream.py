@@ -7,7 +7,7 @@ import scipy.sparse
 
 import weald
 from problems import problem_with_every_option, random_problem
-from weald._stream import stream_predict
+from weald import stream_predict
 
 LEVELS = [0, 0.1, 0.5, 0.9, 1]
 same = np.testing.assert_array_equal

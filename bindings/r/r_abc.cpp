@@ -118,8 +118,7 @@ Rcpp::List read_reference_table(const std::string& header, const std::string& ta
   out.add("count", static_cast<int>(found.scenario_count));
   out.add("params", found.parameters, found.scenarios.size());
   out.add("param_names", from_labels(found.parameter_names));
-  out.add("stats", std::vector<double>(found.statistics.begin(), found.statistics.end()),
-          found.scenarios.size());
+  out.add("stats", found.statistics, found.scenarios.size());
   out.add("stat_names", from_labels(found.statistic_names));
   return out.list();
 }

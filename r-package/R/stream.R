@@ -7,7 +7,7 @@
 #' @inheritParams rfArb
 #' @inheritParams predict.wealdForest
 #' @param ... Further arguments of [rfArb()], such as `nTree`, `seed`, `quantVec` and `nThread`.
-#'   Those about validation, or about what the forest keeps, are refused.
+#'   Those that need a stored forest, such as `impPermute`, are refused.
 #' @return A list of `yPred` and, for a factor response, `prob`; or with quantiles, `qPred`.
 #' @examples
 #' streamPredict(mtcars[-1, -1], mtcars$mpg[-1], mtcars[1, ], nTree = 100, quantVec = c(0.1, 0.9))

@@ -17,7 +17,7 @@ classification. Rows where it is \code{NA} are never sampled.}
 Levels are matched by label.}
 
 \item{...}{Further arguments of \code{\link[=rfArb]{rfArb()}}, such as \code{nTree}, \code{seed}, \code{quantVec} and \code{nThread}.
-Those about validation, or about what the forest keeps, are refused.}
+Those that need a stored forest, such as \code{impPermute}, are refused.}
 }
 \value{
 A list of \code{yPred} and, for a factor response, \code{prob}; or with quantiles, \code{qPred}.

@@ -6,8 +6,7 @@ from test_parity import same
 
 import diyabc
 import weald
-from weald import abc
-from weald._stream import stream_predict
+from weald import abc, stream_predict
 
 
 @pytest.fixture

@@ -5,20 +5,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from weald._axes import new_axes, set_text
 from weald._extras import require
 from weald.abc._choice import ModelChoice
 from weald.abc._estimate import Estimate, Estimates
 
 T = TypeVar("T")
 MOST_POINTS = 5000
-PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # users' text stays text
 BLUE, RED, GREY = "#2a6fbb", "#c0392b", "#b0b0b0"
-
-
-def _axes(ax: Any) -> Any:
-    return (
-        require("matplotlib.pyplot", "plot").subplots(layout="constrained")[1] if ax is None else ax
-    )
 
 
 def _check(result: object, *kinds: type) -> None:
@@ -37,14 +31,14 @@ def _from_whole_trees(values: T | None) -> T:
 
 def _legend(ax: Any, entries: list[tuple[Any, str]], **options: Any) -> None:
     for text in ax.legend(*zip(*entries, strict=True), **options).get_texts():
-        text.set(**PLAIN)
+        text.set_parse_math(False)
 
 
 def posterior(result: Estimate, ax: Any = None, *, observation: int = 0, bins: int = 40) -> Any:
     """The posterior density for one observation against the prior, with its mean and quantiles."""
     _check(result, Estimate)
     weights = result.weights[[observation]]
-    ax = _axes(ax)
+    ax = new_axes(ax)
     prior, edges = np.histogram(result.values, bins, density=True)
     density, _ = np.histogram(
         result.values[weights.indices], edges, weights=weights.data, density=True
@@ -58,10 +52,8 @@ def posterior(result: Estimate, ax: Any = None, *, observation: int = 0, bins: i
     if lines := [ax.axvline(one, color="black", linestyle=":") for one in quantiles]:
         levels = ", ".join(f"{100 * level:g}%" for level in result.levels.flat)
         entries.append((lines[0], f"Quantiles: {levels}"))
-    ax.set_xlabel(result.name, **PLAIN)
-    ax.set_ylabel("Density")
     _legend(ax, entries)
-    return ax
+    return set_text(ax, result.name, "Density")
 
 
 def lda(result: ModelChoice, ax: Any = None) -> Any:
@@ -69,7 +61,7 @@ def lda(result: ModelChoice, ax: Any = None) -> Any:
     _check(result, ModelChoice)
     if result.axes.shape[1] == 0:
         raise ValueError("this result has no LDA axes; they need lda=True")
-    ax = _axes(ax)
+    ax = new_axes(ax)
     is_plane = result.axes.shape[1] > 1
     models = [model for model in result.models if (result.simulated_models == model).any()]
     colours = np.array(require("matplotlib", "plot").color_sequences["tab10"])
@@ -112,10 +104,10 @@ def importance(result: ModelChoice | Estimate, ax: Any = None, *, top: int = 20)
     values = _from_whole_trees(result.importance)
     noise = [name for name in values if re.fullmatch(r"NOISE\d+", name)]
     shown = list(dict.fromkeys([*list(values)[:top], *noise[:1]]))[::-1]
-    ax = _axes(ax)
+    ax = new_axes(ax)
     colours = [RED if name in noise else BLUE for name in shown]
     ax.barh(range(len(shown)), [values[name] for name in shown], color=colours)
-    ax.set_yticks(range(len(shown)), shown, **PLAIN)
+    ax.set_yticks(range(len(shown)), shown, parse_math=False)
     ax.set_xlabel("Mean fall in impurity")
     if noise:
         line = ax.axvline(values[noise[0]], color=RED, linestyle="--")
@@ -127,11 +119,8 @@ def oob_curve(result: ModelChoice | Estimate, ax: Any = None) -> Any:
     """The out-of-bag error as trees are added. If it is still falling, use more trees."""
     _check(result, ModelChoice, Estimate)
     errors = _from_whole_trees(result.oob_curve)
-    ax = _axes(ax)
+    ax = new_axes(ax)
     ax.plot(np.arange(1, len(errors) + 1), errors, color=BLUE)
-    ax.set_xlabel("Trees")
     if isinstance(result, ModelChoice):
-        ax.set_ylabel("Prior error rate")
-    else:
-        ax.set_ylabel(f"Out-of-bag mean squared error of {result.name}", **PLAIN)
-    return ax
+        return set_text(ax, "Trees", "Prior error rate")
+    return set_text(ax, "Trees", f"Out-of-bag mean squared error of {result.name}")
