@@ -130,7 +130,8 @@ std::vector<Eigenpair> eigenpairs(std::vector<Vector> matrix, const Job& job) {
     }
   }
   for (size_t i = 0; i < size; ++i) pairs[i].value = matrix[i][i];
-  std::ranges::stable_sort(pairs, std::greater(), &Eigenpair::value);
+  for (auto next = pairs.begin(); next != pairs.end(); ++next)
+    std::iter_swap(next, std::ranges::max_element(next, pairs.end(), {}, &Eigenpair::value));
   return pairs;
 }
 
