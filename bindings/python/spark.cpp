@@ -43,7 +43,7 @@ void bind_share(nb::module_& module) {
   nb::class_<Share>(module, "Share")
       .def(
           "__init__",
-          [](Share* self, nb::list slabs, Labels names, bool classifies, bool weighted,
+          [](Share* self, const nb::list& slabs, Labels names, bool classifies, bool weighted,
              Network& network) {
             std::vector<std::string> packed;
             for (size_t i = 0; i < slabs.size(); ++i) {
@@ -60,7 +60,8 @@ void bind_share(nb::module_& module) {
       .def_prop_ro("columns", [](const Share& self) { return self.schema.columns; })
       .def_prop_ro("classes",
                    [](const Share& self) {
-                     return self.y.columns[0].labels ? self.y.columns[0].labels->size() : 0;
+                     const auto& labels = self.y.columns.at(0).labels;
+                     return labels ? labels->size() : 0;
                    })
       .def(
           "fit",

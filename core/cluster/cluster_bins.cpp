@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "frame/presort.h"
@@ -10,8 +9,6 @@
 
 namespace weald::cluster {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 double read_value(Inbox& in) {
   const auto value = in.fixed<double>();
@@ -25,16 +22,16 @@ void write_sample(Outbox& out, Presorter<double>& presorter, std::span<const Mas
   for (size_t row = 0; row < masses.size(); ++row) {
     if (presorter.ranks()[row] != kNoRank) by_rank[presorter.ranks()[row]] += masses[row];
   }
-  std::vector<size_t> sent;
+  std::vector<double> values;
+  Outbox weights;
   for (size_t rank = by_rank.size(); rank-- > 0;) {
-    if (by_rank[rank].weight > 0 || (by_rank[rank].rows > 0 && sent.size() < most_bins))
-      sent.push_back(rank);
+    if (by_rank[rank].weight > 0 || (by_rank[rank].rows > 0 && values.size() < most_bins)) {
+      values.push_back(presorter.distinct()[rank]);
+      weights.whole(by_rank[rank].weight);
+    }
   }
-  out.whole(sent.size());
-  for (const size_t rank : sent) {
-    out.fixed(presorter.distinct()[rank]);
-    out.whole(by_rank[rank].weight);
-  }
+  write_numbers(out, values);
+  out.bytes += weights.bytes;
 }
 
 // Values that were not sent may follow any that was, and a bin may begin at the first of them. The
@@ -42,8 +39,8 @@ void write_sample(Outbox& out, Presorter<double>& presorter, std::span<const Mas
 std::vector<double> find_starts(Mail& mail, size_t most_bins) {
   std::vector<std::pair<double, uint64_t>> sample;
   for (Inbox& in : mail.inboxes) {
-    for (size_t left = in.count(); left > 0; --left) {
-      const double value = read_value(in);
+    for (const double value : read_numbers(in)) {
+      expect(!std::isnan(value), "a sampled value is no number");
       sample.emplace_back(value, in.whole(kMostDraws));
     }
   }

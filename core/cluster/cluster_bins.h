@@ -5,6 +5,7 @@
 // returns where each bin begins, and then learns the least and the greatest value that fell in it.
 #pragma once
 
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -14,6 +15,8 @@
 #include "support/job.h"
 
 namespace weald::cluster {
+
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 struct ColumnEdges {
   bool any_missing = false;    // on any worker

@@ -102,9 +102,10 @@ class WorkerFit {
     grow_trees(recipe, first(network_.rank()), first(network_.rank() + 1), job_, keeper(recipe));
   }
 
-  // Frees what only the frame needed.
+  // Frees what growing does not need.
   Recipe begin_growing(const Frame& frame) {
     binning_ = {};
+    share_.y = share_.weights = {};
     if (!request_.out_of_bag) share_.own = {};
     return {.frame = frame,
             .target = target_,

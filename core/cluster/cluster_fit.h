@@ -28,7 +28,7 @@ struct FitPart {
   double out_of_bag_error = std::numeric_limits<double>::quiet_NaN();  // worker 0 has it
 };
 
-// All workers call it together. It may use up the share's slabs.
+// All workers call it together. It uses up the share.
 FitPart fit_part(Share& share, const FitRequest& request, Network& network, Job& job);
 
 // Refuses unless the parts hold each of the trees once.

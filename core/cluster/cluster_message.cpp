@@ -75,7 +75,7 @@ void Outbox::marks(const uint8_t* bits, size_t size) {
 size_t Inbox::marks(size_t size, std::vector<uint8_t>& bits) {
   const auto form = static_cast<MarkForm>(whole(static_cast<uint64_t>(MarkForm::kClearPlaces)));
   if (form == MarkForm::kBits) {
-    const std::string_view plain = take((size + 7) / 8);
+    const std::span<const char> plain = take((size + 7) / 8);
     bits.assign(plain.begin(), plain.end());
   } else {
     std::vector<uint32_t> places;

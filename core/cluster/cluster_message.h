@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace weald::cluster {
@@ -61,15 +62,16 @@ class Inbox {
     std::memcpy(&value, take(sizeof value).data(), sizeof value);
     return value;
   }
-  std::string_view take(size_t size) {
+  std::span<const char> take(size_t size) {
     expect(size <= rest_.size(), "a field runs past its end");
-    const std::string_view taken(rest_.data(), size);
-    rest_.remove_prefix(size);
-    return taken;
+    return std::exchange(rest_, rest_.subspan(size)).first(size);
   }
   // The length of a list whose items take a byte or more.
   size_t count() { return whole(rest_.size()); }
-  std::string_view text() { return take(count()); }
+  std::string_view text() {
+    const std::span<const char> taken = take(count());
+    return {taken.data(), taken.size()};
+  }
   // Appends numbers that are all below `end`.
   void rising(size_t end, std::vector<uint32_t>& numbers);
   // Returns how many are set.
@@ -78,7 +80,7 @@ class Inbox {
   bool done() const { return rest_.empty(); }
 
  private:
-  std::string_view rest_;
+  std::span<const char> rest_;
 };
 
 }  // namespace weald::cluster

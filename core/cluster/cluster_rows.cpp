@@ -10,8 +10,6 @@
 namespace weald::cluster {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
 // Gives a worker's values the ranks that all workers share.
 class SharedRanker {
  public:

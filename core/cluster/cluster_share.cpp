@@ -14,13 +14,9 @@ namespace {
 
 Table one_column(std::vector<double> values, std::shared_ptr<const Labels> labels) {
   const auto storage = std::make_shared<const std::vector<double>>(std::move(values));
-  return {.rows = storage->size(),
-          .columns = {{.data = reinterpret_cast<const char*>(storage->data()),
-                       .stride = sizeof(double),
-                       .type = ValueType::kFloat64,
-                       .labels = std::move(labels)}},
-          .names = {},
-          .storage = storage};
+  ColumnView column = view_of(storage->data(), ValueType::kFloat64);
+  column.labels = std::move(labels);
+  return {.rows = storage->size(), .columns = {column}, .names = {}, .storage = storage};
 }
 
 // The classes are the labels that occur, ascending.

@@ -17,6 +17,9 @@ constexpr std::array kTypes = {ValueType::kUint8, ValueType::kInt16, ValueType::
 constexpr size_t kTileRows = 128;
 constexpr size_t kTileColumns = 16;
 
+size_t code_of(ValueType type) { return std::ranges::find(kTypes, type) - kTypes.begin(); }
+size_t size_of(ValueType type) { return size_t{1} << code_of(type); }
+
 // Leaves `bytes` as they were, and returns false, unless T holds every value.
 template <class T>
 bool append_as(std::span<const double> values, std::string& bytes) {
@@ -63,9 +66,10 @@ void write_header(Outbox& out, const Slab& slab, const Slab::Filter& keeps_level
 
 void write_chunk(Outbox& out, const Chunk& chunk) {
   out.whole(chunk.column);
-  out.whole(std::ranges::find(kTypes, chunk.type) - kTypes.begin());
+  out.whole(code_of(chunk.type));
   out.whole(chunk.count);
-  out.bytes.append(chunk.rows).append(chunk.values);
+  out.bytes.append(chunk.rows.data(), chunk.rows.size());
+  out.bytes.append(chunk.values.data(), chunk.values.size());
 }
 
 // Packs one column at a time.
@@ -193,8 +197,26 @@ Chunk read_chunk(Inbox& in, const Slab& slab) {
 
 }  // namespace
 
-size_t size_of(ValueType type) {
-  return size_t{1} << (std::ranges::find(kTypes, type) - kTypes.begin());
+ColumnView view_of(const void* data, ValueType type) {
+  return {.data = static_cast<const char*>(data),
+          .stride = static_cast<ptrdiff_t>(size_of(type)),
+          .type = type,
+          .labels = nullptr};
+}
+
+void write_numbers(Outbox& out, std::span<const double> values) {
+  std::string narrowed;
+  out.whole(code_of(append_narrowed(values, narrowed)));
+  out.whole(values.size());
+  out.bytes += narrowed;
+}
+
+std::vector<double> read_numbers(Inbox& in) {
+  const ValueType type = kTypes[in.whole(kTypes.size() - 1)];
+  std::vector<double> values(in.count());
+  read_values(view_of(in.take(values.size() * size_of(type)).data(), type), 0, values.size(),
+              values.data(), 1);
+  return values;
 }
 
 ValueType append_narrowed(std::span<const double> values, std::string& bytes) {

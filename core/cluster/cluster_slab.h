@@ -21,8 +21,8 @@ struct Chunk {
   size_t column;
   ValueType type;
   size_t count;
-  std::string_view rows;  // 16 bits for each value, unless every row has one
-  std::string_view values;
+  std::span<const char> rows;  // 16 bits for each value, unless every row has one
+  std::span<const char> values;
 
   size_t row(size_t i) const {
     uint16_t listed = 0;
@@ -62,6 +62,10 @@ std::string pack_slab(uint64_t place, const Table& x, const std::vector<size_t>&
 
 // Appends the values in the narrowest type that holds them exactly, and returns that type.
 ValueType append_narrowed(std::span<const double> values, std::string& bytes);
-size_t size_of(ValueType type);
+ColumnView view_of(const void* data, ValueType type);
+
+// A list, in that narrowest type.
+void write_numbers(Outbox& out, std::span<const double> values);
+std::vector<double> read_numbers(Inbox& in);
 
 }  // namespace weald::cluster

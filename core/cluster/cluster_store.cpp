@@ -8,16 +8,16 @@ namespace {
 
 constexpr size_t kCellsPerEntry = 16;  // a sparse entry takes about as much memory as these do
 
-ColumnView view_of(const void* data, ValueType type, size_t size) {
-  return {.data = static_cast<const char*>(data),
-          .stride = static_cast<ptrdiff_t>(size),
+template <class T>
+ColumnView view_list(const std::vector<T>& items, ValueType type) {
+  return {.data = reinterpret_cast<const char*>(items.data()),
+          .stride = sizeof(T),
           .type = type,
           .labels = nullptr};
 }
 
 void read_chunk_values(const Chunk& chunk, double* out) {
-  read_values(view_of(chunk.values.data(), chunk.type, size_of(chunk.type)), 0, chunk.count, out,
-              1);
+  read_values(view_of(chunk.values.data(), chunk.type), 0, chunk.count, out, 1);
 }
 
 }  // namespace
@@ -88,7 +88,7 @@ Table ColumnStore::table(std::span<const uint32_t> columns) const {
     std::string& bytes = (*storage)[i];
     const ValueType type = append_narrowed(values, bytes);
     bytes.shrink_to_fit();
-    dense.columns.push_back(view_of(bytes.data(), type, size_of(type)));
+    dense.columns.push_back(view_of(bytes.data(), type));
     if (is_text_[columns[i]])
       dense.columns.back().labels = std::make_shared<const Labels>(*labels(columns[i]));
   }
@@ -112,9 +112,9 @@ Table ColumnStore::sparse_table(std::span<const uint32_t> columns) const {
           .columns = {},
           .names = {},
           .sparse = std::make_shared<const SparseRows>(
-              rows_, columns.size(), true, view_of(starts.data(), ValueType::kUint64, 8),
-              view_of(rows.data(), ValueType::kUint32, 4),
-              view_of(values.data(), ValueType::kFloat64, 8), rows.size())};
+              rows_, columns.size(), true, view_list(starts, ValueType::kUint64),
+              view_list(rows, ValueType::kUint32), view_list(values, ValueType::kFloat64),
+              rows.size())};
 }
 
 }  // namespace weald::cluster

@@ -14,8 +14,9 @@ using Nodes = std::vector<PendingNode>;
 
 // By worker. The largest node goes first, each to the worker with the fewest rows so far.
 std::vector<Nodes> deal(Nodes nodes, size_t workers) {
-  std::ranges::stable_sort(nodes, std::greater(),
-                           [](const PendingNode& each) { return each.node.rows.size; });
+  std::ranges::sort(nodes, std::greater(), [](const PendingNode& each) {
+    return std::pair(each.node.rows.size, each.slot);
+  });
   std::vector<Nodes> dealt(workers);
   std::vector<size_t> loads(workers);
   for (const PendingNode& each : nodes) {

@@ -32,7 +32,8 @@ RunColumn::RunColumn(const FrameColumn& column, std::span<const uint32_t> ranks,
 void RunColumns::finish(size_t rows, size_t elsewhere) {
   firsts.assign(1, 0);
   for (const RunColumn& column : columns) firsts.push_back(firsts.back() + column.size);
-  if (entries() > rows * (columns.size() - elsewhere) / 4) return;
+  // A worker lists a node more than once, and only restaged columns keep that work.
+  if (entries() > rows * (columns.size() - elsewhere) / (elsewhere > 0 ? 32 : 4)) return;
 
   row_starts.assign(rows + 1, 0);
   for (const RunColumn& column : columns) {
