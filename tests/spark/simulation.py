@@ -129,7 +129,9 @@ def assert_same_trees(model, local):
     ours, theirs = model.to_local()._fitted, local._fitted
     assert (ours.trees, ours.nodes, ours.classes) == (theirs.trees, theirs.nodes, theirs.classes)
     for tree in range(ours.trees):
-        np.testing.assert_equal(ours.tree_table(tree), theirs.tree_table(tree))
+        found, expected = ours.tree_table(tree), theirs.tree_table(tree)
+        assert found.pop("left_levels") == expected.pop("left_levels")
+        np.testing.assert_equal(found, expected)
 
 
 def model_bytes(model):

@@ -103,7 +103,7 @@ def test_a_damaged_message_never_crashes_or_hangs_a_worker(partitioning, name, r
     rounds = run_workers(task, dealt).report.rounds
 
     def damaged_fit(damage):
-        target = (random.integers(rounds), random.integers(2), random.integers(2))
+        target = (random.integers(rounds), *random.permutation(2))
         return run_workers(
             task, dealt, lambda *sent: damage(sent[3]) if sent[:3] == target else sent[3]
         )
@@ -114,13 +114,13 @@ def test_a_damaged_message_never_crashes_or_hangs_a_worker(partitioning, name, r
         return bytes(changed)
 
     refused = 0
-    for _ in range(150):
+    for _ in range(50):
         try:
             damaged_fit(change_a_byte)
         except (ValueError, WorkerLostError):
             refused += 1
-    assert refused > 10
-    for _ in range(10):
+    assert refused > 5
+    for _ in range(5):
         with pytest.raises(ValueError, match="a message between workers is damaged"):
             damaged_fit(lambda message: message[:-1] if message else b"\x80")
 

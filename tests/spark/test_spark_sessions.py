@@ -1,6 +1,7 @@
 """Fits on real Spark. One JVM serves a local[2] session, and then a cluster of two executors."""
 
 import functools
+import gc
 import itertools
 import os
 import signal
@@ -23,7 +24,7 @@ from simulation import assert_same_trees, classes_of, local_twin, mixed_table, m
 from weald import spark
 from weald.spark import _job, _mesh
 
-# py4j and pyspark leave sockets for the collector to close.
+# py4j and pyspark leave sockets and thread pools for the collector to close.
 pytestmark = pytest.mark.filterwarnings(
     "ignore::ResourceWarning",
     "ignore::pytest.PytestUnraisableExceptionWarning",
@@ -72,6 +73,7 @@ def start_session(tmp_path_factory):
 def session(request, start_session):
     with start_session(request.cls.MASTER) as started:
         yield started
+    gc.collect()  # while its warnings are ignored
 
 
 def partitioned(session, *cuts):

@@ -17,7 +17,7 @@ from simulation import (
 
 from weald import spark
 
-X, SIGNAL = mixed_table(1500)
+X, SIGNAL = mixed_table(1100)
 TASKS = {
     "two classes": ("Classifier", classes_of(SIGNAL, 2)),
     "five classes": ("Classifier", classes_of(SIGNAL, 5)),
@@ -69,7 +69,7 @@ OPTIONS = [
     ({"minInstancesPerNode": 9}, {"min_samples_leaf": 9}),
     ({"minWeightFractionPerNode": 0.02}, {"min_weight_fraction_leaf": 0.02}),
     ({"categorySmoothing": 0.0}, {"category_smoothing": 0.0}),
-    ({"subsamplingRate": 0.3}, {"max_samples": 450}),
+    ({"subsamplingRate": 0.3}, {"max_samples": 330}),
     ({"bootstrap": False}, {"bootstrap": False}),
     ({"featureSubsetStrategy": "1"}, {"max_features": 1}),
     ({"featureSubsetStrategy": "1.0"}, {"max_features": 9}),
@@ -213,8 +213,8 @@ def test_min_info_gain_is_the_fall_in_the_nodes_own_impurity(partitioning):
 def test_subsampling_without_bootstrap_draws_no_row_twice(partitioning):
     estimator = make("RandomForestRegressor", partitioning, bootstrap=False, subsamplingRate=0.2)
     local = simulate(estimator, X, SIGNAL).to_local()
-    assert [len(set(rows)) for rows in local.estimators_samples_] == [300] * 4
-    assert [tree.get_n_leaves() for tree in local.estimators_] == [300] * 4
+    assert [len(set(rows)) for rows in local.estimators_samples_] == [220] * 4
+    assert [tree.get_n_leaves() for tree in local.estimators_] == [220] * 4
 
 
 @pytest.mark.parametrize("task", ["five classes", "regression"])

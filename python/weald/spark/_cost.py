@@ -10,11 +10,14 @@ BYTES_PER_SECOND = 250e6  # into one worker
 ROUND_SECONDS = 3e-4
 # Seconds for one cell, or for one row in one level of one tree.
 PRESORT_CELL = 6e-9
-BUCKETED_CELL = 0.8e-9
-RESTAGED_ENTRY = 12e-9
+BUCKETED_CELL = 0.6e-9
+BUCKETED_ROW = 20e-9
+RESTAGED_ENTRY = 22e-9
+SAMPLED_VALUE = 80e-9
 HANDED_CELL = 2e-9
 SHARED_ROW = 6e-9  # every worker rounds and divides every node of a joint search
 NODE_BYTES = 40  # a node's bids, its winner and its split
+SAMPLED_ROWS = 200_000  # that place the edges of bins
 SPARSE_SHARE = 1 / 16  # below it, a worker keeps a table sparse
 
 
@@ -52,6 +55,11 @@ class Problem(NamedTuple):
         """By one tree."""
         return self.bagged_rows * self.levels * self.candidates
 
+    @property
+    def bucketed_seconds(self) -> float:
+        """For one tree, on one thread."""
+        return self.searched_cells * BUCKETED_CELL + self.bagged_rows * self.levels * BUCKETED_ROW
+
 
 class Cost(NamedTuple):
     seconds: float
@@ -66,7 +74,7 @@ def by_tree(p: Problem) -> Cost:
         value_bytes = max(1, p.packed_bytes / p.cells)
         rank_bytes = min(value_bytes, 1 if p.bins and p.bins < 256 else 4)
         held, cell_bytes = p.cells, 1 + 2 * value_bytes + 2 * rank_bytes
-        search = p.searched_cells * BUCKETED_CELL
+        search = p.bucketed_seconds
     work = held * PRESORT_CELL + math.ceil(p.trees / p.workers) * search
     received = p.packed_bytes * (1 - 1 / p.workers)
     return Cost(
@@ -78,7 +86,7 @@ def by_tree(p: Problem) -> Cost:
 def by_column(p: Problem) -> Cost:
     busy = min(p.workers, p.columns)
     # A column that a node skips must be restaged later, for several levels at once.
-    restaged = p.searched_cells * p.entries / p.cells * (1 if p.candidates == p.columns else 2)
+    restaged = p.searched_cells * p.entries / p.cells * (1 if p.candidates == p.columns else 4)
     work = (p.entries * PRESORT_CELL + p.trees * restaged * RESTAGED_ENTRY) / busy
     work += p.trees * p.levels * p.bagged_rows * SHARED_ROW
     received = p.packed_bytes / busy + p.trees * (
@@ -98,10 +106,12 @@ def by_row(p: Problem, bins: int) -> Cost:
     levels, handed = p.levels, 0.0
     if p.splits * histogram * p.workers > p.bagged_rows * p.columns:
         levels, handed = min(levels, math.log2(2 * p.workers) + 1), p.bagged_rows * p.columns
-    divided = p.searched_cells * BUCKETED_CELL + handed * HANDED_CELL
-    work = (2 * p.cells * PRESORT_CELL + p.trees * divided) / p.workers
+    divided = p.bucketed_seconds + handed * HANDED_CELL
+    # Values that pack into a byte or two are few; of the others, nearly all in the sample travel.
+    sampled = min(1, SAMPLED_ROWS / p.rows) * p.entries * (p.packed_bytes > 3.5 * p.entries)
+    work = (2 * p.cells * PRESORT_CELL + sampled * SAMPLED_VALUE + p.trees * divided) / p.workers
     work += p.trees * (levels + 1) * p.bagged_rows * 2 * SHARED_ROW
-    received = p.trees * (
+    received = 5 * sampled / p.workers + p.trees * (
         levels * p.bagged_rows / 8 + min(p.splits, 2**levels) * histogram + handed / p.workers
     )
     rounds = p.trees * levels * 5

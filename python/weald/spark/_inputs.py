@@ -55,11 +55,18 @@ def declared_classes(dataset: DataFrame, label: str) -> int | None:
     return count
 
 
+def _vector_fields(vectors: Column) -> Column:
+    """A dense vector's indices are null, which makes Spark write Arrow several times slower."""
+    fields = functions.unwrap_udt(vectors)
+    indices = functions.coalesce(fields["indices"], functions.array().cast("array<int>"))
+    return fields.withField("indices", indices)
+
+
 def vector_features(dataset: DataFrame, name: str) -> tuple[list[Column], Features]:
     """As in MLlib, entries whose metadata says nominal or binary are categorical."""
     (field,) = _fields(dataset, [name], "featuresCol")
     if isinstance(field.dataType, VectorUDT):
-        column = functions.unwrap_udt(quoted(name))
+        column = _vector_fields(quoted(name))
     elif isinstance(field.dataType, types.ArrayType) and isinstance(
         field.dataType.elementType, NUMBERS
     ):

@@ -11,7 +11,7 @@ from pyspark.ml.linalg import DenseVector, SparseVector, Vector
 from pyspark.ml.regression import RegressionModel
 from pyspark.ml.util import MLReadable, MLWritable
 from pyspark.sql import DataFrame, Row
-from pyspark.sql.pandas.functions import ArrowUDFType, arrow_udf
+from pyspark.sql.pandas.functions import arrow_udf
 
 from weald._models import ESTIMATORS
 from weald._predictors import Predictors
@@ -105,7 +105,8 @@ class TreeModel(TreeParams, MLReadable[Any], MLWritable):
             f"{output} {'array<double>' if scorer.is_vector(output) else 'double'}"
             for output in outputs
         )
-        scored = arrow_udf(score, f"struct<{fields}>", ArrowUDFType.SCALAR)(*columns)
+        # The stubs want the kind of function spelled out, which pyspark itself warns against.
+        scored = arrow_udf(score, f"struct<{fields}>")(*columns)  # type: ignore[call-overload]
         return dataset.withColumns(
             {
                 name: array_to_vector(scored[output])
