@@ -38,6 +38,7 @@ std::vector<std::string> suitable_metrics(const Objective& objective) {
 // the lower one's.
 double concordance(const Observations& data, const double* y, std::span<const double> keys) {
   std::vector<std::pair<double, uint32_t>> order;
+  order.reserve(data.rows);
   for (uint32_t row = 0; row < data.rows; ++row)
     order.emplace_back(std::isnan(keys[row]) ? 0 : keys[row], row);
   std::ranges::sort(order);

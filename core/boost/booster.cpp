@@ -34,8 +34,7 @@ bool has_finite_leaves(const Tree& tree, size_t width) {
 }  // namespace
 
 Booster::Booster(const BoostRequest& request, bool has_users_loss, Job& job)
-    : request_(request),
-      training_(training_tables(request)),
+    : training_(training_tables(request)),
       reader_(request.training.settings),
       target_(training_.y),
       seed_(reader_.take("random_state").whole(0, 0, INT64_MAX)),

@@ -49,7 +49,6 @@ class Booster {
   std::vector<double> checked_offsets() const;
   Frame bin(Job& job);
 
-  const BoostRequest& request_;
   EvaluationData training_;
   SettingsReader reader_;
   Target target_;

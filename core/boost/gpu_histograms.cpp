@@ -35,6 +35,7 @@ class GpuHistograms : public HistogramBuilder {
 
   void start_tree(std::span<const uint32_t> columns) override {
     std::vector<gpu::ByteColumn> own;
+    own.reserve(columns.size());
     for (const uint32_t feature : columns)
       own.push_back({.offset = binned_.frame.column(feature).offset,
                      .first_cell = binned_.columns[feature].first_cell});

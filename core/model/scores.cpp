@@ -64,16 +64,12 @@ void add_rounds(const Model& model, size_t first, size_t end, const RowSource& s
                 std::span<double> scores, Job& job) {
   if (first > end || end > model.rounds())
     refuse("n_rounds is ", end, ", but the model has ", model.rounds(), " rounds");
-  const size_t width = model.leaf_width();
   const size_t each = model.boosting.trees_per_round;
   const auto members = std::span(model.members).subspan(first * each, (end - first) * each);
   if (suits_tiles(model, members, source.rows()))
     return add_by_tiles(model, members, source, scores, job);
   visit_leaves(model, members, source, {}, job, [&](const Arrivals& arrivals) {
-    for (size_t i = 0; i < arrivals.rows.size(); ++i) {
-      add_leaf_value(model, arrivals.tree, arrivals.tree.at(arrivals.ends[i]).index, 1,
-                     &scores[(arrivals.first + arrivals.rows[i]) * width]);
-    }
+    add_leaf_values(model, arrivals, 1, scores.data());
   });
 }
 
