@@ -86,9 +86,19 @@ void CutFinder::order_levels(const int64_t* whole, uint32_t feature) {
   for (size_t i = 0; i < keyed_.size(); ++i) order_[i] = keyed_[i].second;
 }
 
+// One side of any cut lacks the common bin. In sparse data this rules out most columns of a node.
+bool CutFinder::is_too_lopsided(const int64_t* whole, uint32_t feature) const {
+  const uint32_t common = binned_.columns[feature].omitted;
+  if (common == kNoRank) return false;
+  const int64_t rest =
+      units_.layout.weight(whole) - units_.layout.weight(cell(whole, feature, common));
+  return static_cast<double>(rest) < units_.least_weight;
+}
+
 Cut CutFinder::best(const NodeGroup& group, std::span<const uint32_t> features) {
   Cut best{.gain = scaled(options_.least_gain, -units_.gain_exponent)};
   for (const uint32_t feature : features) {
+    if (is_too_lopsided(group.whole, feature)) continue;
     const FrameColumn& column = binned_.frame.column(feature);
     if (column.categorical) {
       order_levels(group.whole, feature);

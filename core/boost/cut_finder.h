@@ -51,6 +51,7 @@ class CutFinder {
   bool is_filled(const int64_t* histogram, uint32_t feature, uint32_t bin) const {
     return bin != kNoRank && units_.layout.weight(cell(histogram, feature, bin)) > 0;
   }
+  bool is_too_lopsided(const int64_t* whole, uint32_t feature) const;
   void try_cuts(const NodeGroup& group, uint32_t feature, size_t cuts, bool missing_left,
                 Cut& best);
   double between_levels(const int64_t* whole, uint32_t feature, size_t score) const;
