@@ -3,6 +3,6 @@
 
 namespace weald {
 
-const BoostKernels& avx2_boost_kernels() { return kBoostKernels; }
+const BoostKernels& avx2_boost_kernels() { return kernel_table(); }
 
 }  // namespace weald

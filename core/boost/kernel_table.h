@@ -8,12 +8,15 @@
 
 WEALD_KERNELS_BEGIN
 
-inline constexpr BoostKernels kBoostKernels{.differentiate = differentiate,
-                                            .round = round_chunk,
-                                            .add_rows = add_rows,
-                                            .score_cuts = score_cuts,
-                                            .best_cut = best_cut,
-                                            .divide = divide_rows,
-                                            .find_nodes = find_nodes};
+inline const BoostKernels& kernel_table() {
+  static constexpr BoostKernels kTable{.differentiate = differentiate,
+                                       .round = round_chunk,
+                                       .add_rows = add_rows,
+                                       .score_cuts = score_cuts,
+                                       .best_cut = best_cut,
+                                       .divide = divide_rows,
+                                       .find_nodes = find_nodes};
+  return kTable;
+}
 
 WEALD_KERNELS_END
