@@ -15,9 +15,27 @@ find_package(Threads REQUIRED)
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.cpp)
+# Most of the time to compile or lint a file goes on the standard headers, so each folder is one
+# unit. Kernels for another instruction set stay apart. clang-tidy's analyser looks inside the
+# included files only if the unit has this name.
+function(add_unit sources folder)
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.cpp)
+  set(apart ${files})
+  list(FILTER apart INCLUDE REGEX "_avx")
+  list(FILTER files EXCLUDE REGEX "_avx")
+  list(TRANSFORM files REPLACE "(.+)" "#include \"\\1\"  // NOLINT(bugprone-suspicious-include)\n")
+  list(JOIN files "" text)
+  get_filename_component(name ${folder} NAME)
+  file(CONFIGURE OUTPUT UnifiedSource_${name}.cpp CONTENT "${text}")
+  set(${sources} ${${sources}} ${apart} ${PROJECT_BINARY_DIR}/UnifiedSource_${name}.cpp PARENT_SCOPE)
+endfunction()
+
+file(GLOB core_folders CONFIGURE_DEPENDS core/*)
+foreach(folder ${core_folders})
+  add_unit(core_sources ${folder})
+endforeach()
 add_library(weald_core STATIC ${core_sources})
-target_include_directories(weald_core PUBLIC core)
+target_include_directories(weald_core PUBLIC core .)
 target_link_libraries(weald_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 # A fused multiply-add rounds differently, and one seed must give one forest on every CPU.
 # Nothing reads the floating-point flags or errno, and keeping them stops loops from vectorising.
@@ -25,7 +43,7 @@ target_compile_options(weald_core PUBLIC
   -ffp-contract=off -fno-trapping-math -fno-math-errno
   -Wall -Wextra -Wshadow $<$<BOOL:${WEALD_WERROR}>:-Werror>)
 
-file(GLOB binding_sources CONFIGURE_DEPENDS bindings/python/*.cpp)
+add_unit(binding_sources ${PROJECT_SOURCE_DIR}/bindings/python)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${binding_sources})
 target_link_libraries(_core PRIVATE weald_core)
 install(TARGETS _core LIBRARY DESTINATION weald)

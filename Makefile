@@ -1,56 +1,94 @@
-# Every target sets up what it needs in .venv, .r and build.
-# It assumes only Python 3.11+ and a C++20 compiler; tools/set-up-r finds or installs R.
+# Every target sets up what it needs in .venv, .r and build. It assumes only Python 3.11+, a
+# C++20 compiler and, for Spark's tests, Java 17; tools/set-up-r finds or installs R.
 
 PYTHON ?= python3
 WERROR ?= OFF
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# Targets that run side by side take turns to install.
+PIP := $(if $(shell command -v flock),flock .venv) $(BIN)/python -m pip install --quiet --disable-pip-version-check
 CPP := $(shell find core bindings -name '*.cpp' -o -name '*.h')
-SOURCES := $(CPP) $(shell find python -name '*.py' -o -name '*.pyi') CMakeLists.txt pyproject.toml
+CUDA := $(wildcard cuda/*.cu cuda/*.h)
+SOURCES := $(CPP) $(CUDA) cuda/Makefile $(shell find python -name '*.py' -o -name '*.pyi') CMakeLists.txt pyproject.toml
 INSTALLED := .venv/installed-werror-$(WERROR)
 
 R_SOURCES := $(CPP) $(shell find r-package/R r-package/man r-package/tests -type f) \
 	$(addprefix r-package/,DESCRIPTION NAMESPACE src/Makevars)
 WITH_R := . .r/env &&
 
-.PHONY: demo test test-python test-r test-parity test-r-installs lint format benchmark clean
+HOST_CUDA := build/host/libweald_cuda_host.so
+PYTEST := WEALD_CUDA_LIBRARY="$(CURDIR)/$(HOST_CUDA)" $(BIN)/python -m pytest -q
+TESTABLE := $(INSTALLED) .venv/group-test $(HOST_CUDA)
+
+.PHONY: demo test test-python test-spark test-r test-parity test-docs test-r-installs test-wheels \
+	test-address test-thread fuzz gpu lint lint-python lint-cpp lint-r format benchmark clean
 
 demo: $(INSTALLED)
 	$(BIN)/python examples/demo.py
 
-test: test-python test-r test-parity
+test: test-python test-spark test-r test-parity test-docs
 
-test-python: $(INSTALLED) .venv/group-test
-	$(BIN)/python -m pytest -q -n auto --ignore tests/parity
+test-python: $(TESTABLE)
+	$(PYTEST) -n auto $(addprefix --ignore tests/,parity spark docs)
+
+test-spark: $(TESTABLE)
+	$(PYTEST) tests/spark
 
 test-r: .r/checked
 
 # R's own C++ runtime may be newer than the one that Python would load first.
-test-parity: $(INSTALLED) .venv/group-test .r/checked .r/rpy2
+test-parity: $(TESTABLE) .r/checked .r/rpy2
 	$(WITH_R) CI=true RPY2_CFFI_MODE=ABI LD_LIBRARY_PATH="$$(R RHOME)/lib" \
-		LD_PRELOAD="$$(ls "$$(R RHOME)"/../libstdc++.so.6 2>/dev/null)" $(BIN)/python -m pytest -q tests/parity
+		LD_PRELOAD="$$(ls "$$(R RHOME)"/../libstdc++.so.6 2>/dev/null)" $(PYTEST) tests/parity
 
-test-r-installs: .r/env
+test-docs: $(TESTABLE) .r/checked
+	$(WITH_R) $(PYTEST) tests/docs
+
+test-r-installs: .r/checked
 	tools/check-r-installs
 
-lint: $(INSTALLED) .venv/group-lint .r/checked
+# make test-wheels PYTHONS="python3.11 python3.12 python3.13"
+PYTHONS ?= $(PYTHON)
+test-wheels: .venv/group-build
+	tools/check-wheels $(PYTHONS)
+
+test-address: .venv/group-build $(TESTABLE)
+	tools/check-sanitized address,undefined
+
+test-thread: .venv/group-build $(TESTABLE)
+	tools/check-sanitized thread
+
+SECONDS ?= 600
+fuzz: .venv/group-test
+	tools/fuzz $(SECONDS)
+
+gpu: $(INSTALLED) .venv/group-gpu
+	PYTHON=$(BIN)/python tools/check-gpu $(if $(DATA),--data "$(DATA)") $(ARGS)
+
+lint: lint-python lint-cpp lint-r
+
+lint-python: $(INSTALLED) .venv/group-lint .venv/group-test
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	@echo clang-format && $(BIN)/clang-format --dry-run --Werror $(CPP)
-	$(BIN)/run-clang-tidy.py -quiet -hide-progress -clang-tidy-binary $(BIN)/clang-tidy -p build '/(core|bindings)/(?!.*avx512)'
-	$(WITH_R) printf '%s\n' bindings/r/*.cpp | xargs -P2 -I{} $(BIN)/clang-tidy --quiet {} -- -std=c++20 -Icore \
+
+FORMATTED := $(CPP) $(CUDA) $(wildcard tests/fuzz/*.cpp tests/fuzz/*.h)
+lint-cpp: $(INSTALLED) .venv/group-lint .r/env
+	@echo clang-format && $(BIN)/clang-format --dry-run --Werror $(FORMATTED)
+	$(BIN)/run-clang-tidy.py -quiet -hide-progress -clang-tidy-binary $(BIN)/clang-tidy -p build 'UnifiedSource|_avx2'
+	printf '#include "../%s"  // NOLINT(bugprone-suspicious-include)\n' bindings/r/*.cpp > build/UnifiedSource_r.cpp
+	$(WITH_R) $(BIN)/clang-tidy --quiet build/UnifiedSource_r.cpp tests/fuzz/*.cpp -- -std=c++20 -Icore \
 		$$(Rscript -e 'cat(paste("-isystem", c(R.home("include"), system.file("include", package = "Rcpp"))))')
+
+lint-r: .r/checked
 	$(WITH_R) Rscript tools/lint.R
 
-format: .venv/group-lint .r/env
+format: .venv/group-lint .r/checked
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
-	@$(BIN)/clang-format -i $(CPP)
+	@$(BIN)/clang-format -i $(FORMATTED)
 	$(WITH_R) Rscript -e 'roxygen2::roxygenise("r-package", load_code = "source")'
 
-# make benchmark DATA=folder [ARGS="--workload casp"]
-# make benchmark SUITE=features DATA=folder [ARGS="--part shap"]
+# make benchmark DATA=folder [SUITE=features] [ARGS="--workload casp"]
 SUITE ?= forests
 benchmark: $(INSTALLED) .venv/group-peers .r/checked
 	$(WITH_R) $(BIN)/python -m benchmarks.$(SUITE) --data "$(DATA)" $(ARGS)
@@ -71,6 +109,11 @@ clean:
 $(INSTALLED): $(SOURCES) .venv/group-build
 	$(PIP) --no-build-isolation -C build-dir=build -C cmake.define.WEALD_WERROR=$(WERROR) .
 	rm -f .venv/installed-*
+	touch $@
+
+$(HOST_CUDA): $(CUDA) $(CPP) cuda/Makefile .venv/group-test
+	mkdir -p $(@D)
+	$(MAKE) -s -C $(@D) -f ../../cuda/Makefile $(@F) CCCL=../../$$(echo .venv/lib/*/site-packages/nvidia/cu13/include/cccl)
 	touch $@
 
 .r/env: tools/set-up-r

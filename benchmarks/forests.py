@@ -9,14 +9,17 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from sklearn.metrics import accuracy_score, roc_auc_score, root_mean_squared_error
 
 from benchmarks.learners import LEARNERS, R_PEERS, UnsupportedError
+from benchmarks.shapes import SHAPES
 from benchmarks.workloads import WORKLOADS, Data
 
+KNOWN = WORKLOADS | SHAPES
 REPEAT_SECONDS = 2.0
 MOST_REPEATS = 20
 CANNOT_RUN = (UnsupportedError, ImportError, FileNotFoundError, BrokenProcessPool)
@@ -39,7 +42,7 @@ def score(metric: str, y: Any, predictions: Any) -> float:
 
 def measure(learner: str, name: str, data: Data, threads: int) -> Result:
     """The best of as many runs as start within REPEAT_SECONDS."""
-    workload = WORKLOADS[name]
+    workload = KNOWN[name]
     runs = [LEARNERS[learner](workload, data, threads)]
     while (
         not runs[0].is_best
@@ -55,7 +58,7 @@ def measure(learner: str, name: str, data: Data, threads: int) -> Result:
 
 
 def compare(name: str, data: Data, learners: list[str], threads: int) -> dict[str, Result]:
-    workload = WORKLOADS[name]
+    workload = KNOWN[name]
     print(f"\n{name}: {data.x.shape[0]:,} x {data.x.shape[1]:,}, {workload.trees} trees")
     print(f"  {'':14}{'fit s':>9}{'predict s':>11}{workload.metric:>10}")
     results = {}
@@ -77,7 +80,11 @@ def compare(name: str, data: Data, learners: list[str], threads: int) -> dict[st
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.forests", description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="folder of the public data sets")
-    parser.add_argument("--workload", nargs="+", choices=WORKLOADS, default=list(WORKLOADS))
+    parser.add_argument("--workload", nargs="+", choices=KNOWN, default=list(WORKLOADS))
+    parser.add_argument(
+        "--shapes", action="store_const", dest="workload", const=list(SHAPES), help="the odd shapes"
+    )
+    parser.add_argument("--chart", type=Path, help="draw the ratios into this file")
     parser.add_argument("--learner", nargs="+", choices=LEARNERS, default=list(LEARNERS))
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     return parser.parse_args()
@@ -97,24 +104,39 @@ def find_ratios(results: dict[str, Result]) -> Iterator[tuple[str, float, str]]:
             yield title, min(times)[0] / getattr(results[own], call), min(times)[1]
 
 
+def draw(ratios: dict[str, dict[str, float]], path: Path) -> None:
+    pyplot = import_module("matplotlib.pyplot")
+    names = sorted(ratios["fit"], key=ratios["fit"].__getitem__)
+    size = 8, 1 + len(names) / 4
+    figure, axes = pyplot.subplots(1, 2, sharey=True, figsize=size, layout="constrained")
+    for ax, call in zip(axes, ("fit", "predict"), strict=True):
+        bars = ax.barh(names, [ratios[call][name] for name in names], color="#4a7c59")
+        ax.bar_label(bars, fmt="%.1f", padding=2)
+        ax.axvline(1, color="black", linewidth=0.8)
+        ax.set(xlabel=f"{call.title()}: times as fast as the fastest peer", xmargin=0.12)
+    figure.savefig(path)
+
+
 def main() -> None:
     arguments = parse_arguments()
-    ratios = defaultdict(list)
+    ratios: dict[str, dict[str, float]] = defaultdict(dict)
     for name in arguments.workload:
         try:
-            data = WORKLOADS[name].load(arguments.data)
+            data = KNOWN[name].load(arguments.data)
         except FileNotFoundError as error:
             print(f"\n{name}: not run: {error}")
             continue
         for title, ratio, peer in find_ratios(
             compare(name, data, arguments.learner, arguments.threads)
         ):
-            ratios[title].append(ratio)
+            ratios[title][name] = ratio
             print(f"  {title}: {ratio:.2f}x {peer}")
     print()
     for title, found in ratios.items():
-        mean = statistics.geometric_mean(found)
-        print(f"{title}: geometric mean {mean:.2f}x, least {min(found):.2f}x")
+        mean = statistics.geometric_mean(found.values())
+        print(f"{title}: geometric mean {mean:.2f}x, least {min(found.values()):.2f}x")
+    if arguments.chart:
+        draw(ratios, arguments.chart)
 
 
 if __name__ == "__main__":

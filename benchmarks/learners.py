@@ -41,11 +41,16 @@ def timed(call: Callable[[], Any]) -> tuple[float, Any]:
     return time.perf_counter() - start, result
 
 
+def _is_labelled(column: Any) -> bool:
+    return not pd.api.types.is_numeric_dtype(column)
+
+
 def _level_codes(x: Any) -> Any:
     """For libraries without categorical splits. The recoding is not timed."""
     if not isinstance(x, pd.DataFrame):
         return x
-    return x.apply(lambda c: c.cat.codes if c.dtype == "category" else c).to_numpy(np.float32)
+    coded = x.apply(lambda c: c.astype("category").cat.codes if _is_labelled(c) else c)
+    return coded.to_numpy(np.float32)
 
 
 def _estimator(module: str, workload: Workload, data: Data, threads: int) -> Run:
@@ -60,10 +65,16 @@ def _estimator(module: str, workload: Workload, data: Data, threads: int) -> Run
         max_features=workload.candidates(x.shape[1]),
         n_jobs=threads,
         random_state=1,
+        **workload.parameters,
     )
-    fit, _ = timed(lambda: model.fit(x, data.y))
+    fit, _ = timed(lambda: model.fit(x, data.y, data.weights))
     predict = model.predict if workload.regression else model.predict_proba
     return Run(fit, *timed(lambda: predict(x_test)))
+
+
+def _refuse_parameters(workload: Workload) -> None:
+    if workload.parameters:
+        raise UnsupportedError("the workload has scikit-learn's parameters")
 
 
 def _ydf(workload: Workload, data: Data, threads: int) -> Run:
@@ -72,10 +83,11 @@ def _ydf(workload: Workload, data: Data, threads: int) -> Run:
     logging.disable(logging.WARNING)
     if issparse(data.x) or data.x.shape[1] > 10_000:
         raise UnsupportedError("sparse or too wide")
+    _refuse_parameters(workload)
 
     def columns(x: Any) -> dict[str, Any]:
         if isinstance(x, pd.DataFrame):
-            return {c: x[c].to_numpy(str if x[c].dtype == "category" else None) for c in x}
+            return {c: x[c].to_numpy(str if _is_labelled(x[c]) else None) for c in x}
         return {"x": x}
 
     learner = ydf.RandomForestLearner(
@@ -101,8 +113,9 @@ def _ydf(workload: Workload, data: Data, threads: int) -> Run:
 def _in_r(package: str, workload: Workload, data: Data, threads: int) -> Run:
     if issparse(data.x) or np.prod(data.x.shape) > MOST_CELLS.get(package, 50_000_000):
         raise UnsupportedError("sparse or too large")
+    _refuse_parameters(workload)
     x = pd.concat([pd.DataFrame(data.x), pd.DataFrame(data.x_test)])
-    factors = [str(j + 1) for j, dtype in enumerate(x.dtypes) if dtype == "category"]
+    factors = [str(j + 1) for j, name in enumerate(x) if _is_labelled(x[name])]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         _level_codes(x).T.astype(np.float64).tofile(folder / "x")

@@ -3,7 +3,7 @@
 import gzip
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,7 @@ class Data:
     x_test: Any
     y: Any
     y_test: Any
+    weights: Any = None
 
 
 @dataclass
@@ -35,6 +36,7 @@ class Workload:
     load: Callable[[Path], Data]
     trees: int
     metric: str = "accuracy"
+    parameters: dict[str, Any] = field(default_factory=dict)  # scikit-learn's
 
     @property
     def regression(self) -> bool:
@@ -44,11 +46,13 @@ class Workload:
         return max(1, columns // 3 if self.regression else math.isqrt(columns))
 
 
-def _split(x: Any, y: Any, held_out: float) -> Data:
+def split_rows(x: Any, y: Any, held_out: float) -> Data:
     return Data(*train_test_split(x, y, test_size=held_out, random_state=0))
 
 
-def _classes(_: Path, rows: int, columns: int = 28, classes: int = 2, missing: float = 0.0) -> Data:
+def classes_like(
+    _: Path, rows: int, columns: int = 28, classes: int = 2, missing: float = 0.0
+) -> Data:
     x, y = make_classification(
         rows + 20_000,
         columns,
@@ -60,12 +64,12 @@ def _classes(_: Path, rows: int, columns: int = 28, classes: int = 2, missing: f
     x = x.astype(np.float32)
     if missing:
         x[np.random.default_rng(0).random(x.shape) < missing] = np.nan
-    return _split(x, y, 20_000)
+    return split_rows(x, y, 20_000)
 
 
 def _friedman(_: Path, rows: int) -> Data:
     x, y = make_friedman1(rows + 20_000, 30, noise=1.0, random_state=0)
-    return _split(x.astype(np.float32), y, 20_000)
+    return split_rows(x.astype(np.float32), y, 20_000)
 
 
 def _genotypes(_: Path) -> Data:
@@ -74,7 +78,7 @@ def _genotypes(_: Path) -> Data:
     frequency = np.tile(random.uniform(0.1, 0.5, 1_000_000), (2, 1))
     frequency[1, ::100] += 0.3
     x = np.stack([random.binomial(2, frequency[label]).astype(np.float32) for label in y])
-    return _split(x, y, 100)
+    return split_rows(x, y, 100)
 
 
 def text_like(_: Path, rows: int = 20_000, columns: int = 10_000, density: float = 0.01) -> Data:
@@ -92,19 +96,19 @@ def text_like(_: Path, rows: int = 20_000, columns: int = 10_000, density: float
         (np.ones(indices.size), indices.ravel(), np.arange(total + 1) * words), (total, columns)
     )
     counts.sum_duplicates()
-    return _split(TfidfTransformer().fit_transform(counts).astype(np.float32), y, 5000)
+    return split_rows(TfidfTransformer().fit_transform(counts).astype(np.float32), y, 5000)
 
 
 def _casp(folder: Path) -> Data:
     table = pd.read_parquet(folder / "casp.parquet")
     y = table.pop("RMSD").to_numpy()
-    return _split(table.to_numpy(np.float32), y, 0.2)
+    return split_rows(table.to_numpy(np.float32), y, 0.2)
 
 
 def _covertype(folder: Path, two_classes: bool = False) -> Data:
     table = pd.read_parquet(folder / "covertype.parquet")
     y = table.pop("Cover_Type").to_numpy().astype(int) - 1
-    return _split(table.to_numpy(np.float32), (y == 1).astype(int) if two_classes else y, 0.1)
+    return split_rows(table.to_numpy(np.float32), (y == 1).astype(int) if two_classes else y, 0.1)
 
 
 def fold_indicators(x: Any) -> Any:
@@ -150,12 +154,12 @@ def _airline(folder: Path) -> Data:
 
 
 def _german_credit(folder: Path) -> Data:
-    return _split(*_labelled(pd.read_parquet(folder / "german_credit.parquet"), "risk"), 0.2)
+    return split_rows(*_labelled(pd.read_parquet(folder / "german_credit.parquet"), "risk"), 0.2)
 
 
 WORKLOADS = {
-    "two-classes-10k": Workload(partial(_classes, rows=10_000), 100),
-    "two-classes-500k": Workload(partial(_classes, rows=500_000), 20),
+    "two-classes-10k": Workload(partial(classes_like, rows=10_000), 100),
+    "two-classes-500k": Workload(partial(classes_like, rows=500_000), 20),
     "friedman-10k": Workload(partial(_friedman, rows=10_000), 100, "rmse"),
     "friedman-200k": Workload(partial(_friedman, rows=200_000), 20, "rmse"),
     "casp": Workload(_casp, 100, "rmse"),
@@ -165,9 +169,9 @@ WORKLOADS = {
     "covertype-7": Workload(_covertype, 20),
     "airline": Workload(_airline, 100, "auc"),
     "german-credit": Workload(_german_credit, 500),
-    "26-classes": Workload(partial(_classes, rows=50_000, classes=26), 50),
-    "missing-30": Workload(partial(_classes, rows=100_000, missing=0.3), 20),
+    "26-classes": Workload(partial(classes_like, rows=50_000, classes=26), 50),
+    "missing-30": Workload(partial(classes_like, rows=100_000, missing=0.3), 20),
     "genotypes": Workload(_genotypes, 100),
     "sparse-text": Workload(text_like, 20),
-    "two-classes-5m": Workload(partial(_classes, rows=5_000_000), 4),
+    "two-classes-5m": Workload(partial(classes_like, rows=5_000_000), 4),
 }

@@ -1,7 +1,6 @@
 // Loads any bytes as the body of a model file, under a good checksum, and uses what is accepted.
 #include <cstdint>
 #include <cstring>
-#include <stdexcept>
 
 #include "forest/impurity_importance.h"
 #include "forest/members.h"
@@ -11,6 +10,7 @@
 #include "model/export_text.h"
 #include "model/format.h"
 #include "model/predict.h"
+#include "refusable.h"
 #include "support/bytes.h"
 
 namespace {
@@ -18,15 +18,6 @@ namespace {
 using namespace weald;
 
 constexpr size_t kHeader = 32;
-
-template <class Use>
-void refusable(const Use& use) {
-  try {
-    use();
-  } catch (const std::invalid_argument&) {
-    return;
-  }
-}
 
 void use(const Model& model) {
   // Results of this size are the file's right, and no fault.

@@ -1,0 +1,138 @@
+"""Times every call on a fitted forest beside the fastest peer that has it, and checks growth."""
+
+import argparse
+import multiprocessing
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from sklearn import ensemble, inspection
+
+import weald
+from benchmarks.learners import timed
+from benchmarks.workloads import WORKLOADS, classes_like
+
+Call = Callable[[], Any]
+
+
+def best(call: Call, seconds: float = 0.5) -> float:
+    """The least time of the runs that start within `seconds`."""
+    times = [timed(call)[0]]
+    while sum(times) < seconds:
+        times.append(timed(call)[0])
+    return min(times)
+
+
+def race(title: str, ours: Call, **peers: Call) -> None:
+    own = best(ours)
+    other, name = min((best(call), name) for name, call in peers.items())
+    print(
+        f"| {title} | {own * 1e3:.3g} | {other * 1e3:.3g} {name} | {other / own:.1f} |", flush=True
+    )
+
+
+def _race_model(x: Any, y: Any, trees: int, size: str) -> None:
+    options: dict[str, Any] = {"max_features": 3, "n_jobs": -1, "random_state": 0}
+    ours = weald.RandomForestRegressor(trees, keep_leaves=False, **options).fit(x, y)
+    theirs = ensemble.RandomForestRegressor(trees, **options).fit(x, y)
+    treelite, joblib = import_module("treelite"), import_module("joblib")
+    compiled, frame, few = treelite.sklearn.import_model(theirs), pd.DataFrame(x[:1]), x[:2000]
+    path = Path(tempfile.mkdtemp()) / "model"
+    stored = [pickle.dumps(model) for model in (ours, theirs)]
+
+    def both(title: str, call: Callable[[Any], Any], **others: Call) -> None:
+        race(f"{title}, {size}", partial(call, ours), sklearn=partial(call, theirs), **others)
+
+    for title, rows in (("One row", x[:1]), ("100 rows", x[:100])):
+        interpreted = partial(treelite.gtil.predict, compiled, rows, nthread=1)
+        both(title, lambda model, rows=rows: model.predict(rows), treelite=interpreted)  # type: ignore[misc]
+    both("One row of a data frame", lambda model: model.predict(frame))
+    both("`apply`", lambda model: model.apply(few))
+    both("`decision_path`", lambda model: model.decision_path(few))
+    both("`feature_importances_`", lambda model: model.feature_importances_)
+    both("Pickling", pickle.dumps)
+    loads = [partial(pickle.loads, one) for one in stored]
+    race(f"Unpickling, {size}", loads[0], sklearn=loads[1])
+    other = path.with_suffix(".joblib")
+    race(f"`save`, {size}", lambda: ours.save(path), joblib=lambda: joblib.dump(theirs, other))
+    race(f"`load`, {size}", lambda: weald.load(path), joblib=lambda: joblib.load(other))
+    convert = partial(treelite.sklearn.import_model, theirs)
+    race(f"`to_treelite`, {size}", ours.to_treelite, treelite=convert)
+    shuffled = partial(inspection.permutation_importance, theirs, x, y, n_repeats=1)
+    race(f"Permutation importance, {size}", lambda: ours.oob_importance(x, y), sklearn=shuffled)
+    both("Fit with `oob_score`", lambda model: model.set_params(oob_score=True).fit(x, y))
+    for file in (path, other):
+        file.unlink()
+    path.parent.rmdir()
+
+
+def python(folder: Path) -> None:
+    data = WORKLOADS["casp"].load(folder)
+    _race_model(data.x[:200], data.y[:200], 100, "small")
+    _race_model(data.x, data.y, 100, "large")
+
+    def start(module: str) -> Call:
+        return partial(subprocess.run, [sys.executable, "-c", f"import {module}"], check=True)
+
+    race("Import", start("weald"), sklearn=start("sklearn.ensemble"))
+
+
+def r(_: Path) -> None:
+    subprocess.run(["Rscript", Path(__file__).with_name("calls.R")], check=True)
+
+
+def _status(field: str) -> int:
+    return 1024 * int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0])
+
+
+def _fit(rows: int, columns: int, trees: int, threads: int) -> tuple[float, float]:
+    """Seconds, and the peak memory beyond the input and the model, over the input."""
+    data = classes_like(Path(), rows, columns)
+    model = weald.RandomForestClassifier(trees, max_features=5, n_jobs=threads, random_state=0)
+    Path("/proc/self/clear_refs").write_text("5")
+    before = _status("VmRSS")
+    seconds, _ = timed(lambda: model.fit(data.x, data.y))
+    extra = _status("VmHWM") - before - 16 * model.n_nodes_
+    return min(seconds, best(lambda: model.fit(data.x, data.y))), extra / data.x.nbytes
+
+
+def growth(_: Path) -> None:
+    threads = os.cpu_count() or 1
+    base = 0.0
+    for case in (
+        (100_000, 28, 10, threads),
+        (1_000_000, 28, 10, threads),
+        (100_000, 280, 10, threads),
+        (100_000, 28, 100, threads),
+        (100_000, 28, 10, 1),
+    ):
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            seconds, memory = pool.submit(_fit, *case).result()
+        base = base or seconds
+        sizes = " | ".join(map("{:,}".format, case))
+        print(f"| {sizes} | {seconds:.3g} | {seconds / base:.1f} | {memory:.1f} |", flush=True)
+
+
+PARTS = {part.__name__: part for part in (python, r, growth)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.calls", description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="folder of the public data sets")
+    parser.add_argument("--part", nargs="+", choices=PARTS, default=list(PARTS))
+    arguments = parser.parse_args()
+    for name in arguments.part:
+        PARTS[name](arguments.data)
+
+
+if __name__ == "__main__":
+    main()
