@@ -29,10 +29,34 @@ void spread_ranks(const uint8_t* ranks, size_t first, size_t last, uint8_t* out,
   }
 }
 
+// The first row of these columns as a column, if they are many and lie evenly, side by side.
+std::optional<ColumnView> across(const Table& table, std::span<const uint32_t> features) {
+  if (features.size() < kCacheLine) return std::nullopt;
+  const ColumnView& first = table.columns[features[0]];
+  const auto offset = [&](size_t i) {
+    return reinterpret_cast<intptr_t>(table.columns[features[i]].data) -
+           reinterpret_cast<intptr_t>(first.data);
+  };
+  const ptrdiff_t step = offset(1);
+  for (size_t i = 1; i < features.size(); ++i) {
+    const ColumnView& column = table.columns[features[i]];
+    if (column.type != first.type || column.stride != first.stride ||
+        offset(i) != step * static_cast<ptrdiff_t>(i))
+      return std::nullopt;
+  }
+  if (std::abs(step) > std::abs(first.stride)) return std::nullopt;
+  return ColumnView{.data = first.data, .stride = step, .type = first.type, .labels = nullptr};
+}
+
 // Copies a few columns at a time, so that a row-major table is read a cache line at a time.
 template <class T>
 void copy_columns(const Table& table, std::span<const uint32_t> features, T* copies,
                   const Job& job) {
+  if (std::optional<ColumnView> row = across(table, features)) {
+    for (size_t i = 0; i < table.rows; ++i, row->data += table.columns[features[0]].stride)
+      read_values(*row, 0, features.size(), copies + i, table.rows);
+    return;
+  }
   for (size_t first = 0; first < table.rows; first += kTileRows) {
     job.throw_if_cancelled();
     for (size_t i = 0; i < features.size(); ++i) {

@@ -2,12 +2,11 @@
 // channels.
 #pragma once
 
-#include <algorithm>
-#include <numeric>
 #include <span>
 
 #include "split/level_means.h"
 #include "split/principal_axis.h"
+#include "support/key_sorter.h"
 
 WEALD_KERNELS_BEGIN
 
@@ -36,11 +35,11 @@ class LevelOrder {
   }
 
   std::span<const uint32_t> by_level(const LevelTable& table) {
-    return by_key(table, [&](size_t /*i*/, Longs levels) { return levels; });
+    return by_key(table, [&](size_t /*i*/, Longs levels) { return as<Longs>(to_reals(levels)); });
   }
 
  private:
-  static constexpr size_t kMostCounted = 160;  // beyond this, sorting beats counting lesser keys
+  static constexpr size_t kMostCounted = 56;  // beyond this, sorting beats counting lesser keys
 
   template <class KeysAt>
   WEALD_INLINE std::span<const uint32_t> by_key(const LevelTable& table, const KeysAt& keys_at) {
@@ -50,8 +49,7 @@ class LevelOrder {
     for (size_t i = 0; i < size; i += kLanes)
       store(keys + i, keys_at(i, widen(load<HalfInts>(table.levels() + i))));
     if (size > kMostCounted) {
-      std::iota(order, order + size, 0);
-      std::sort(order, order + size, [=](uint32_t a, uint32_t b) { return keys[a] < keys[b]; });
+      sorter_.sort({keys, size}, order);
       return {order, size};
     }
     for (size_t i = 0; i < size; i += 2 * kLanes) {
@@ -97,6 +95,7 @@ class LevelOrder {
   Buffer<double> axis_memory_;
   Buffer<int64_t> keys_;
   Buffer<uint32_t> order_;
+  KeySorter sorter_;
 };
 
 WEALD_KERNELS_END
