@@ -51,11 +51,15 @@ PYTHONS ?= $(PYTHON)
 test-wheels: .venv/group-build
 	tools/check-wheels $(PYTHONS)
 
-test-address: .venv/group-build $(TESTABLE)
-	tools/check-sanitized address,undefined
+# These leave out the tests that measure memory, start a JVM or R, or spend their time in Python.
+SANITIZED := -k 'not guest and not estimator_checks' \
+	$(addprefix --ignore tests/,parity docs spark/test_spark_sessions.py test_process.py test_abc_process.py \
+	test_limits.py test_plots.py test_export.py test_reference.py test_scikit_learn.py)
+test-address: .venv/dependencies .venv/group-build .venv/group-test
+	tools/check-sanitized address,undefined $(SANITIZED)
 
-test-thread: .venv/group-build $(TESTABLE)
-	tools/check-sanitized thread
+test-thread: .venv/dependencies .venv/group-build .venv/group-test
+	tools/check-sanitized thread $(SANITIZED) -k '(threads or callers or window or workers or in_flight) and not guest'
 
 SECONDS ?= 600
 fuzz: .venv/group-test
@@ -105,9 +109,14 @@ clean:
 	$(PIP) --group $*
 	touch $@
 
+.venv/dependencies: pyproject.toml | .venv/created
+	$(BIN)/python -c 'import tomllib; print(*tomllib.load(open("$<", "rb"))["project"]["dependencies"], sep="\n")' > $@.txt
+	$(PIP) -r $@.txt
+	touch $@
+
 # The build tools live in .venv, so that build/ stays valid and only changed files recompile.
-$(INSTALLED): $(SOURCES) .venv/group-build
-	$(PIP) --no-build-isolation -C build-dir=build -C cmake.define.WEALD_WERROR=$(WERROR) .
+$(INSTALLED): $(SOURCES) .venv/group-build .venv/dependencies
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-build-isolation --no-deps -C build-dir=build -C cmake.define.WEALD_WERROR=$(WERROR) .
 	rm -f .venv/installed-*
 	touch $@
 

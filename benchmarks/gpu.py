@@ -66,6 +66,8 @@ def main() -> None:
             continue
         print(f"{name}: {x.shape[0]:,} x {x.shape[1]:,}, {TREES} trees", flush=True)
         gpu = compare("forest", partial(weald.RandomForestClassifier, TREES), x, y)
+        if name == "million":
+            compare("boosting, 200 rounds", partial(weald.BoostedTreesClassifier, 200), x, y)
         trees = arguments.peer_trees
         peer = seconds(RandomForestClassifier(trees, n_jobs=-1), x, y) * TREES / trees
         print(f"  scikit-learn, scaled from {trees} trees: {peer:.1f} s, {peer / gpu:.1f}x")

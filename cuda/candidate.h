@@ -75,7 +75,7 @@ class Criterion {
     } else {
       score_squared_error<false>(totals(first), edge);
     }
-    return key_of(edge.gain);
+    return ordered_key(edge.gain);
   }
 
   WEALD_SHARED double decrease(double gain) const {

@@ -80,11 +80,11 @@ struct Level {
   }
 
   WEALD_SHARED double origin(size_t node, size_t output) const {
-    return value_of(~extremes[2 * ((node * data.outputs) + output)]);
+    return value_of_key<double>(~extremes[2 * ((node * data.outputs) + output)]);
   }
 
   WEALD_SHARED double highest(size_t node, size_t output) const {
-    return value_of(extremes[(2 * ((node * data.outputs) + output)) + 1]);
+    return value_of_key<double>(extremes[(2 * ((node * data.outputs) + output)) + 1]);
   }
 
   // What a row adds to one column of a prediction.

@@ -11,7 +11,7 @@ void sort_columns(Stream& stream, Matrix part, uint64_t* keys, uint32_t* order) 
   Array<uint64_t> memory;
   uint64_t* sorted = memory.reserve(cells);
   stream.each(cells, [=] WEALD_SHARED(size_t i) {
-    sorted[i] = keys[i] = key_of(read(part, i % rows, i / rows));
+    sorted[i] = keys[i] = ordered_key(read(part, i % rows, i / rows));
     order[i] = static_cast<uint32_t>(i);
   });
   stream.sort(cells, sorted, order);

@@ -22,7 +22,7 @@ struct Data : Problem {
 
   WEALD_SHARED uint32_t level(size_t feature, uint64_t own_key) const {
     return own_key == kMissing ? facts[feature].levels - 1
-                               : static_cast<uint32_t>(value_of(own_key));
+                               : static_cast<uint32_t>(value_of_key<double>(own_key));
   }
 };
 

@@ -12,7 +12,8 @@ WEALD_SHARED double real_weight(const TreeState& tree, uint32_t row) {
 WEALD_SHARED int weight_exponent(const Level& level, size_t node) {
   return level.tree.real_weights == nullptr
              ? 0
-             : weight_exponent_for(level.nodes[node].size, value_of(level.cells[node].heaviest));
+             : weight_exponent_for(level.nodes[node].size,
+                                   value_of_key<double>(level.cells[node].heaviest));
 }
 
 WEALD_SHARED double range(const Level& level, size_t node) {
@@ -27,9 +28,9 @@ WEALD_SHARED void measure_row(const Level& level, size_t place) {
   const size_t node = level.owners[place];
   const uint32_t row = level.row_at(place);
   if (level.tree.real_weights != nullptr)
-    raise_to(level.cells[node].heaviest, key_of(real_weight(level.tree, row)));
+    raise_to(level.cells[node].heaviest, ordered_key(real_weight(level.tree, row)));
   for (size_t output = 0; data.responses != nullptr && output < data.outputs; ++output) {
-    const uint64_t key = key_of(data.responses[(output * data.rows) + row]);
+    const uint64_t key = ordered_key(data.responses[(output * data.rows) + row]);
     uint64_t* extremes = level.extremes + (2 * ((node * data.outputs) + output));
     raise_to(extremes[0], ~key);
     raise_to(extremes[1], key);

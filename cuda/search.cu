@@ -61,7 +61,7 @@ WEALD_SHARED void offer(const Level& level, const Batch& batch, size_t i) {
 // Earlier batches hold the candidates that were drawn earlier, so a tie stays with them.
 WEALD_SHARED bool improves(const Level& level, const Batch& batch, size_t node) {
   const Found& found = level.found[node];
-  return batch.best[2 * node] > (found.left_rows == 0 ? 0 : key_of(found.gain));
+  return batch.best[2 * node] > (found.left_rows == 0 ? 0 : ordered_key(found.gain));
 }
 
 // Missing against present is always stored with the missing rows on the right.
@@ -90,15 +90,15 @@ WEALD_SHARED void record(const Level& level, const Batch& batch, size_t node) {
   const Candidate own(level, batch, node, choice.slot);
   Found found{};
   found.feature = own.feature();
-  found.gain = value_of(batch.best[2 * node]);
+  found.gain = value_of_key<double>(batch.best[2 * node]);
   found.missing = Side::kUnseen;
   if (own.facts().levels > 0) {
     LevelSearch(own).describe(found, level.levels + level.starts[node]);
   } else {
     const size_t missing = own.size - own.present();
     found.left_rows = choice.present_left + (choice.missing_left ? missing : 0);
-    found.lower = value_of(own.key(choice.present_left - 1));
-    found.upper = value_of(own.key(choice.present_left));
+    found.lower = value_of_key<double>(own.key(choice.present_left - 1));
+    found.upper = value_of_key<double>(own.key(choice.present_left));
     if (missing > 0) found.missing = choice.missing_left ? Side::kLeft : Side::kRight;
   }
   level.found[node] = found;

@@ -1,25 +1,14 @@
-// Reads a caller's numbers, and turns them into integers of the same order.
+// Reads a caller's numbers.
 #pragma once
 
 #include "device/gpu_forest_api.h"
 #include "stream.h"
+#include "support/ordered_key.h"
 #include "support/scalar.h"
 
 namespace weald::gpu {
 
-inline constexpr uint64_t kMissing = UINT64_MAX;  // the key of NaN, and the bits of one
-inline constexpr uint64_t kSign = uint64_t{1} << 63;
-
-// No number has key 0 or kMissing, and both zeros have the same one.
-WEALD_SHARED inline uint64_t key_of(double value) {
-  if (value != value) return kMissing;
-  const auto bits = as<uint64_t>(value + 0.0);
-  return (bits & kSign) != 0 ? ~bits : bits | kSign;
-}
-
-WEALD_SHARED inline double value_of(uint64_t key) {
-  return as<double>((key & kSign) != 0 ? key ^ kSign : ~key);
-}
+inline constexpr uint64_t kMissing = UINT64_MAX;  // the key of NaN
 
 template <class T>
 WEALD_SHARED double read_as(const char* address) {

@@ -9,20 +9,11 @@
 #include <type_traits>
 #include <utility>
 
+#include "support/ordered_key.h"
 #include "support/vector.h"
 
 namespace weald {
 namespace {
-
-// Orders floats as unsigned integers. Adding zero merges -0 with 0.
-uint32_t key_of(float value) {
-  const auto bits = std::bit_cast<uint32_t>(value + 0.0F);
-  return bits ^ (static_cast<uint32_t>(static_cast<int32_t>(bits) >> 31) | 0x80000000U);
-}
-
-float value_of(uint32_t key) {
-  return std::bit_cast<float>(key ^ ((key >> 31) != 0 ? 0x80000000U : 0xffffffffU));
-}
 
 uint32_t row_of(uint64_t item) { return static_cast<uint32_t>(item); }
 
@@ -154,7 +145,7 @@ void Presorter<T>::rank_by_sorting(std::span<const T> values) {
   size_t size = 0;
   for (size_t row = 0; row < values.size(); ++row) {
     const T rough = kDouble ? std::clamp(values[row] - origin, -kLargest, kLargest) : values[row];
-    items[size] = (uint64_t{key_of(static_cast<float>(rough))} << 32) | row;
+    items[size] = (uint64_t{ordered_key(static_cast<float>(rough))} << 32) | row;
     size += static_cast<size_t>(!std::isnan(values[row]));
   }
   any_missing_ = size < values.size();
@@ -175,7 +166,7 @@ void Presorter<T>::rank_by_sorting(std::span<const T> values) {
         std::sort(items + i, items + run_end, less);
       }
     }
-    const T value = kDouble ? values[row_of(items[i])] + 0 : value_of(items[i] >> 32);
+    const T value = kDouble ? values[row_of(items[i])] + 0 : value_of_key<float>(items[i] >> 32);
     rank += static_cast<uint32_t>(value != last);
     distinct[rank] = last = value;
     ranks[row_of(items[i])] = rank;

@@ -1,6 +1,7 @@
 #include "model/key_block.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 namespace weald {
@@ -13,7 +14,7 @@ void KeyBlock::add(const Schema& schema, const RowBlock& block, uint32_t* keys) 
     for (size_t i = 0; i < count; ++i) {
       T value;
       std::memcpy(&value, values + (static_cast<ptrdiff_t>(i) * step), sizeof value);
-      out[i] = number_key(value);
+      out[i] = key_at_or_below<float>(value);
       missing |= static_cast<uint32_t>(std::isnan(value));
       rounded |= static_cast<uint32_t>(std::islessgreater(T{static_cast<float>(value)}, value));
     }

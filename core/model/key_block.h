@@ -2,27 +2,16 @@
 // the order of the float at or below it; a category's is its level plus two.
 #pragma once
 
-#include <bit>
-#include <cmath>
 #include <cstdint>
 
 #include "model/row_source.h"
+#include "support/ordered_key.h"
 
 namespace weald {
 
 inline constexpr uint32_t kMissingKey = UINT32_MAX;  // of a number; adding one makes it the least
 inline constexpr uint32_t kMissingLevelKey = 0;
 inline constexpr uint32_t kFirstLevelKey = 2;  // after that of an unknown level
-
-inline uint32_t number_key(float value) {
-  const auto bits = std::bit_cast<int32_t>(value + 0.0F);
-  return static_cast<uint32_t>(bits ^ ((bits >> 31) | INT32_MIN)) | (std::isnan(value) ? ~0U : 0);
-}
-
-inline uint32_t number_key(double value) {
-  const auto nearest = static_cast<float>(value);
-  return number_key(nearest) - static_cast<uint32_t>(nearest > value);
-}
 
 class KeyBlock {
  public:

@@ -71,9 +71,9 @@ size_t PackedTree::pack(const Schema& schema, const Tree& tree, const KeyBlock& 
     const Split split = tree.splits[i];
     const uint32_t left = (2 * i) + 1;
     const uint32_t bump = split.has(Split::kMissingGoesRight) ? 0 : any_missing;
-    const Node test = split.categorical()
-                          ? kCategorical | add_set(split)
-                          : (kMissingGoesLeft * bump) | ~(number_key(split.threshold) + bump);
+    const Node test = split.categorical() ? kCategorical | add_set(split)
+                                          : (kMissingGoesLeft * bump) |
+                                                ~(key_at_or_below<float>(split.threshold) + bump);
     nodes[places[i]] = test | (Node{left} << 32) | (Node{split.feature()} << column_shift);
     for (const uint32_t side : {0U, 1U}) {
       nodes[left + side] = Node{left + side} << 32;

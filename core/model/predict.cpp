@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "model/scores.h"
+#include "model/tiled_sums.h"
 
 namespace weald {
 
@@ -35,6 +36,15 @@ void add_leaf_values(const Model& model, const Arrivals& arrivals, double factor
   }
 }
 
+void add_trees(const Model& model, std::span<const Member> members, const RowSource& source,
+               double factor, std::span<double> sums, Job& job) {
+  if (factor == 1 && suits_tiles(model, members, source.rows()))
+    return add_by_tiles(model, members, source, sums, job);
+  visit_leaves(model, members, source, {}, job, [&](const Arrivals& arrivals) {
+    add_leaf_values(model, arrivals, factor, sums.data());
+  });
+}
+
 std::vector<double> predict(const Model& model, const Table& table, Job& job) {
   if (model.is_boosted())
     return apply_link(model, raw_scores(model, table, {}, model.rounds(), job));
@@ -42,9 +52,7 @@ std::vector<double> predict(const Model& model, const Table& table, Job& job) {
   const size_t width = model.outputs.width();
   const auto means = [&](double factor) {
     std::vector<double> sums(table.rows * width);
-    visit_leaves(model, model.members, source, {}, job, [&](const Arrivals& arrivals) {
-      add_leaf_values(model, arrivals, factor, sums.data());
-    });
+    add_trees(model, model.members, source, factor, sums, job);
     for (double& sum : sums) sum /= static_cast<double>(model.members.size()) * factor;
     return sums;
   };

@@ -25,6 +25,10 @@ inline void add_leaf_value(const Model& model, const Tree& tree, uint32_t leaf, 
 // The same for each row that arrived. `sums` has Model::leaf_width() columns for all rows.
 void add_leaf_values(const Model& model, const Arrivals& arrivals, double factor, double* sums);
 
+// The same for all rows and some trees, in order, by whichever walk suits them.
+void add_trees(const Model& model, std::span<const Member> members, const RowSource& source,
+               double factor, std::span<double> sums, Job& job);
+
 // Sums of leaf values near the largest double overflow unless they are first multiplied by this.
 inline constexpr double kHeadroom = 0x1p-32;
 

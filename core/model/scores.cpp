@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "model/predict.h"
-#include "model/tiled_sums.h"
 #include "support/error.h"
 #include "support/exponential.h"
 
@@ -66,11 +65,7 @@ void add_rounds(const Model& model, size_t first, size_t end, const RowSource& s
     refuse("n_rounds is ", end, ", but the model has ", model.rounds(), " rounds");
   const size_t each = model.boosting.trees_per_round;
   const auto members = std::span(model.members).subspan(first * each, (end - first) * each);
-  if (suits_tiles(model, members, source.rows()))
-    return add_by_tiles(model, members, source, scores, job);
-  visit_leaves(model, members, source, {}, job, [&](const Arrivals& arrivals) {
-    add_leaf_values(model, arrivals, 1, scores.data());
-  });
+  add_trees(model, members, source, 1, scores, job);
 }
 
 std::vector<double> raw_scores(const Model& model, const Table& table, const Table& offsets,

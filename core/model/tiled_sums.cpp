@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "model/predict.h"
+#include "support/ordered_key.h"
 
 namespace weald {
 namespace {
@@ -53,7 +54,7 @@ class TiledTrees {
   }
 
  private:
-  using Key = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+  using Key = KeyOf<T>;
   static constexpr Key kMissing = std::numeric_limits<Key>::max();
   static constexpr uint32_t kNoSlot = UINT32_MAX;
 
@@ -76,19 +77,8 @@ class TiledTrees {
     bool oblivious;
   };
 
-  // Keys keep the order of the values. Adding zero merges -0 with 0.
-  static Key key_of(T value) {
-    const auto bits = std::bit_cast<Key>(value + 0);
-    constexpr Key kSign = (kMissing / 2) + 1;
-    return std::isnan(value) ? kMissing : bits ^ ((0 - (bits / kSign)) | kSign);
-  }
-
   static Key first_key_above(double threshold) {
-    constexpr double kLargest = std::numeric_limits<T>::max();
-    T below = static_cast<T>(std::isinf(threshold) ? threshold
-                                                   : std::clamp(threshold, -kLargest, kLargest));
-    if (below > threshold) below = std::nextafter(below, -std::numeric_limits<T>::infinity());
-    return std::isnan(threshold) ? kMissing : key_of(below) + 1;
+    return std::isnan(threshold) ? kMissing : key_at_or_below<T>(threshold) + 1;
   }
 
   void add_split(const Tree& tree, const Split& split, uint32_t left) {
@@ -153,7 +143,7 @@ class TiledTrees {
       for (size_t row = first; row < end; ++row)
         std::memcpy(&keys[row], values + (static_cast<ptrdiff_t>(row) * step), sizeof(T));
       for (size_t row = first; count == 0 && row < end; ++row)
-        keys[row] = key_of(std::bit_cast<T>(keys[row]));
+        keys[row] = ordered_key(std::bit_cast<T>(keys[row]));
       for (size_t row = first; count > 0 && row < end; ++row) {
         const auto level = std::bit_cast<T>(keys[row]);
         keys[row] = std::isnan(level) ? count - 1 : static_cast<int64_t>(level) + 1;

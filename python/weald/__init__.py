@@ -11,7 +11,7 @@ from weald._predictors import Frame
 from weald._random_forest import RandomForestClassifier, RandomForestRegressor
 from weald._stream import stream_predict
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "BoostedTreesClassifier",
     "BoostedTreesRegressor",
