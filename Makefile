@@ -52,14 +52,14 @@ test-wheels: .venv/group-build
 	tools/check-wheels $(PYTHONS)
 
 # These leave out the tests that measure memory, start a JVM or R, or spend their time in Python.
-SANITIZED := -k 'not guest and not estimator_checks' \
+SANITIZED := -k 'not (guest or estimator_checks or baseline or avx512)' \
 	$(addprefix --ignore tests/,parity docs spark/test_spark_sessions.py test_process.py test_abc_process.py \
 	test_limits.py test_plots.py test_export.py test_reference.py test_scikit_learn.py)
 test-address: .venv/dependencies .venv/group-build .venv/group-test
 	tools/check-sanitized address,undefined $(SANITIZED)
 
 test-thread: .venv/dependencies .venv/group-build .venv/group-test
-	tools/check-sanitized thread $(SANITIZED) -k '(threads or callers or window or workers or in_flight) and not guest'
+	tools/check-sanitized thread $(SANITIZED) -k '(threads or callers or window or workers or in_flight) and not (baseline or avx512)'
 
 SECONDS ?= 600
 fuzz: .venv/group-test

@@ -129,16 +129,24 @@ def test_a_save_that_runs_out_of_room_keeps_the_earlier_file(tmp_path):
     assert run(script, tmp_path) == ["3", "model"]
 
 
-def test_running_out_of_memory_is_an_exception():
-    script = """
+@pytest.mark.parametrize(
+    "call",
+    [
+        "model.set_params(n_estimators=100_000).fit(x, y)",
+        "weald.BoostedTreesRegressor(10**6, learning_rate=1e-6, max_depth=None).fit(x, y)",
+        "weald.abc.estimate(x, y, x[0], noise_columns=50_000, pls=False)",
+    ],
+)
+def test_running_out_of_memory_is_an_exception(call):
+    script = f"""
         model = weald.RandomForestRegressor(3).fit(x, y)
-        resource.setrlimit(resource.RLIMIT_AS, (status("VmSize") * 1024 + 2**28, -1))
+        resource.setrlimit(resource.RLIMIT_AS, (status("VmSize") * 1024 + 2**26, -1))
         try:
-            model.set_params(n_estimators=100_000).fit(x, y)
-        except MemoryError:
-            print(len(model.predict(x)))
+            {call}
+        except MemoryError as error:
+            print(len(model.predict(x)), error)
     """
-    assert run(script) == ["5000"]
+    assert run(script) == ["5000", "out", "of", "memory"]
 
 
 def test_memory_follows_the_nodes_and_stays_flat_over_many_fits():

@@ -6,12 +6,14 @@
 
 namespace {
 
-void translate_file_errors(const std::exception_ptr& thrown, void* /*payload*/) {
+void translate_errors(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const std::filesystem::filesystem_error& error) {
     errno = error.code().value();
     PyErr_SetFromErrnoWithFilename(PyExc_OSError, error.path1().c_str());
+  } catch (const std::bad_alloc&) {
+    PyErr_SetString(PyExc_MemoryError, "out of memory");
   }
 }
 
@@ -20,7 +22,7 @@ void translate_file_errors(const std::exception_ptr& thrown, void* /*payload*/) 
 NB_MODULE(_core, module) {
   using namespace weald;
   using namespace weald::python;
-  nb::register_exception_translator(translate_file_errors);
+  nb::register_exception_translator(translate_errors);
   bind_table(module);
   bind_frame(module);
   nb::class_<Model> model(module, "Model");

@@ -61,7 +61,11 @@ template <class Result, class... Arguments, Result (*kFunction)(Arguments...)>
 struct Entry<kFunction> {
   static SEXP call(std::conditional_t<true, SEXP, Arguments>... arguments) {
     BEGIN_RCPP
-    return Rcpp::wrap(kFunction(Rcpp::as<std::decay_t<Arguments>>(arguments)...));
+    try {
+      return Rcpp::wrap(kFunction(Rcpp::as<std::decay_t<Arguments>>(arguments)...));
+    } catch (const std::bad_alloc&) {
+      throw std::runtime_error("out of memory");
+    }
     END_RCPP
   }
   static R_CallMethodDef named(const char* name) {

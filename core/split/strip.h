@@ -82,12 +82,12 @@ inline Strip merge_buckets(const FrameColumn& column, Candidate candidate, size_
   const auto last = static_cast<uint8_t>(column.top_rank() >> column.shift);
   const int width = static_cast<int>(std::bit_width(last));
   const int merged = column.shift == 0 && width <= bits + 1 ? 0 : std::max(0, width - bits);
+  const auto low_bits = static_cast<uint8_t>(0xff >> merged);
   for (size_t i = 0; (candidate.missing_left() || merged > 0) && i < size; i += kVectorBytes) {
     auto bucket = load<Bytes>(buckets + i);
     if (candidate.missing_left())
       bucket = keys_of(bucket, splat<Bytes>(last), splat<Bytes>(uint8_t{1}));
-    store(buckets + i,
-          as<Bytes>(as<Words>(bucket) >> merged) & static_cast<uint8_t>(0xff >> merged));
+    store(buckets + i, as<Bytes>(as<Words>(bucket) >> merged) & low_bits);
   }
   return {.candidate = candidate,
           .buckets = buckets,

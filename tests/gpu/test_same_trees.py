@@ -90,3 +90,13 @@ def test_the_model_loads_and_predicts_without_the_library(random, tmp_path, monk
     monkeypatch.setenv("WEALD_CUDA_LIBRARY", str(tmp_path / "absent.so"))
     for loaded in (weald.load(tmp_path / "model.weald"), pickle.loads(pickle.dumps(model))):
         np.testing.assert_array_equal(loaded.predict(x), model.predict(x))
+
+
+@pytest.mark.parametrize("categorical", [None, [1]])
+def test_streamed_predictions_grow_the_same_branches(random, categorical):
+    x, y = np.round(random.normal(size=(900, 4)) * 5), random.normal(size=900)
+    x[random.random(x.shape) < 0.1] = np.nan
+    model = weald.RandomForestRegressor(5, categorical_features=categorical, random_state=4)
+    expected = model.fit(x[6:], y[6:]).predict(x[:6])
+    streamed = weald.stream_predict(model.set_params(device="cuda"), x[6:], y[6:], x[:6])
+    np.testing.assert_array_equal(streamed, expected)

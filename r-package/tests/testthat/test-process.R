@@ -66,3 +66,25 @@ test_that("importance reaches each forest's own package", {
   expect_identical(importance(theirs), ranger::importance(theirs))
   expect_identical(ranger::importance(fit()), importance(fit()))
 })
+
+test_that("running out of memory is an error in every learner, and R lives on", {
+  skip_if_not(file.exists("/proc/self/status") && nzchar(Sys.which("prlimit")))
+  output <- run_script(
+    "library(weald)", "x <- matrix(runif(2e6), ncol = 2)", "y <- runif(1e6)",
+    "size <- grep('VmSize', readLines('/proc/self/status'), value = TRUE)",
+    "most <- 1024 * as.numeric(gsub('[^0-9]', '', size)) + 2^26",
+    "system(sprintf('prlimit --pid %d --as=%.0f', Sys.getpid(), most))",
+    "fails <- function(call) writeLines(tryCatch(class(call), wealdError = conditionMessage))",
+    "fails(rfArb(x, y))", "fails(boostArb(x, y, nTree = 1e5, maxDepth = 0, minChildWeight = 1))",
+    "fails(abcEstimate(x, y, x[1, ], noiseColumns = 1000))",
+    "writeLines(class(rfArb(mpg ~ ., mtcars, nTree = 50, nThread = 1))[1])"
+  )
+  expect_identical(output, c(rep("out of memory", 3), "wealdForest"))
+})
+
+test_that("too many trees or classes are refused", {
+  expect_error(fit(nTree = 1e7 + 1), "nTree", class = "wealdError")
+  many <- structure(1:2, levels = as.character(0:1e6), class = "factor")
+  expect_error(rfArb(cbind(1:2), many), "the limit is 1000000", class = "wealdError")
+  expect_error(boostArb(cbind(1:2), many), "the limit is 1000000", class = "wealdError")
+})
