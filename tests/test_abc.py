@@ -4,7 +4,6 @@ import pickle
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 import scipy.sparse
 import scipy.stats
@@ -230,6 +229,8 @@ def test_threads_and_instruction_sets_change_no_bit(instruction_set, monkeypatch
 
 
 def test_the_same_data_in_another_form_gives_the_same_result():
+    import polars as pl  # its allocator crashes under ThreadSanitizer, which runs other tests here
+
     whole, observed = (STATS * 100).round(), OBSERVED * 100
     expected = estimate(whole, observed=observed).weights.toarray()
     strided = np.repeat(whole.to_numpy(np.float32), 2, axis=0)[::2]
