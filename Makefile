@@ -77,10 +77,11 @@ lint-python: $(INSTALLED) .venv/group-lint .venv/group-test
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
+# The kernels are written once, so one file for AVX2 is enough to reach its primitives.
 FORMATTED := $(CPP) $(CUDA) $(wildcard tests/fuzz/*.cpp tests/fuzz/*.h)
 lint-cpp: $(INSTALLED) .venv/group-lint .r/env
 	@echo clang-format && $(BIN)/clang-format --dry-run --Werror $(FORMATTED)
-	$(BIN)/run-clang-tidy.py -quiet -hide-progress -clang-tidy-binary $(BIN)/clang-tidy -p build 'UnifiedSource|_avx2'
+	$(BIN)/run-clang-tidy.py -quiet -hide-progress -clang-tidy-binary $(BIN)/clang-tidy -p build 'UnifiedSource|walk_avx2'
 	printf '#include "../%s"  // NOLINT(bugprone-suspicious-include)\n' bindings/r/*.cpp > build/UnifiedSource_r.cpp
 	$(WITH_R) $(BIN)/clang-tidy --quiet build/UnifiedSource_r.cpp tests/fuzz/*.cpp -- -std=c++20 -Icore \
 		$$(Rscript -e 'cat(paste("-isystem", c(R.home("include"), system.file("include", package = "Rcpp"))))')

@@ -34,7 +34,7 @@ std::vector<double> both_classes(std::span<const double> scores) {
 
 std::vector<double> read_offsets(const Table& offsets, size_t rows, size_t width) {
   std::vector<double> values(rows * width);
-  if (offsets.columns.empty()) return values;
+  if (offsets.columns.empty() || width == 0) return values;
   if (offsets.rows != rows) refuse("offset has ", offsets.rows, " rows, but X has ", rows);
   if (offsets.width() != width)
     refuse("offset has ", offsets.width(), " column(s), but each row has ", width, " raw score(s)");
