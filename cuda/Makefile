@@ -33,7 +33,8 @@ weald_cuda.o: weald_cuda.cu $(HEADERS)
 libweald_cuda.so: weald_cuda.o
 	$(NVCC) -shared -cudart static -Xlinker --exclude-libs=ALL $< -o $@
 
+# Thrust binds a reference to null on purpose, to choose its back end.
 libweald_cuda_host.so: weald_cuda.cu $(HEADERS)
 	$(CXX) -std=c++20 $(if $(SANITIZE),-O0,-O1) -fPIC -shared -fvisibility=hidden -ffp-contract=off -Wall -Wextra -Wshadow \
 		-Werror -DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP -isystem $(CCCL) -I$(HERE) -I$(CORE) \
-		$(SANITIZE) -x c++ $< -o $@
+		$(if $(SANITIZE),$(SANITIZE) -fno-sanitize=null) -x c++ $< -o $@
