@@ -1,5 +1,6 @@
 import os
 import re
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -7,6 +8,22 @@ import pytest
 import weald
 
 INSTRUCTION_SETS = ["baseline", "avx2", "avx512"]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--most-seeds", type=int, help="of each generated test, for slow builds")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    if most := config.getoption("--most-seeds"):
+        seen = Counter()
+
+        def is_kept(item):
+            seen[item.function] += 1
+            return "seed" not in item.fixturenames or seen[item.function] <= most
+
+        items[:] = filter(is_kept, items)
 
 
 @pytest.fixture(params=INSTRUCTION_SETS)
