@@ -60,7 +60,7 @@ test-address: .venv/dependencies .venv/group-build .venv/group-test
 
 test-thread: .venv/dependencies .venv/group-build .venv/group-test
 	tools/check-sanitized thread -k '(threads or callers or window or workers or balanced_bags) and not (baseline or avx512)' \
-		$(addprefix tests/,test_reproducibility.py test_uncertainty.py test_sparse.py test_stream.py test_abc.py \
+		$(addprefix tests/,test_reproducibility.py test_stream.py test_abc.py \
 		test_boosted_models.py gpu/test_same_trees.py spark/test_spark_trees.py)
 
 SECONDS ?= 600

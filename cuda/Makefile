@@ -35,6 +35,6 @@ libweald_cuda.so: weald_cuda.o
 
 # Thrust binds a reference to null on purpose, to choose its back end.
 libweald_cuda_host.so: weald_cuda.cu $(HEADERS)
-	$(CXX) -std=c++20 $(if $(SANITIZE),-O0,-O1) -fPIC -shared -fvisibility=hidden -ffp-contract=off -Wall -Wextra -Wshadow \
+	$(CXX) -std=c++20 $(if $(SANITIZE),-Og,-O1) -fPIC -shared -fvisibility=hidden -ffp-contract=off -Wall -Wextra -Wshadow \
 		-Werror -DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP -isystem $(CCCL) -I$(HERE) -I$(CORE) \
 		$(if $(SANITIZE),$(SANITIZE) -fno-sanitize=null) -x c++ $< -o $@

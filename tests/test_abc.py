@@ -342,6 +342,7 @@ def test_results_print_as_labelled_tables():
     assert "... and 580 more" in repr(estimate(observed=STATS, quantiles=[], errors=False))
 
 
+@pytest.mark.heavy
 def test_plots_show_the_results_and_keep_labels_as_text():
     figures = pytest.importorskip("matplotlib.figure")
 

@@ -47,6 +47,7 @@ def test_renaming_levels_changes_no_prediction(random):
 
 @pytest.mark.parametrize("levels", [70, 255, 256, 257, 70_000])
 @pytest.mark.parametrize("classes", [2, 5])
+@pytest.mark.heavy
 def test_any_number_of_levels_is_learned(random, instruction_set, levels, classes):
     codes = random.permutation(np.arange(2 * levels) % levels)
     y = random.integers(classes, size=levels)[codes]

@@ -85,6 +85,7 @@ def test_every_predictor_is_drawn_equally_often(columns):
 
 
 @pytest.mark.parametrize("columns", [3, 6, 20])
+@pytest.mark.heavy
 def test_every_pair_of_predictors_is_drawn_equally_often(columns):
     pairs = np.zeros((columns, columns))
     for tree in range(12_000):

@@ -68,6 +68,7 @@ def test_an_absent_entry_is_zero_and_only_nan_is_missing():
     assert [model.predict(scipy.sparse.csr_array([row]))[0] for row in x] == [1, 2, 3, 4]
 
 
+@pytest.mark.heavy
 def test_a_matrix_far_too_large_to_be_dense_trains(random):
     rows, columns = 2000, 5_000_000
     x = scipy.sparse.csr_array(

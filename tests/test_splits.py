@@ -153,6 +153,7 @@ def test_importance_equals_scikit_learns(random):
 
 
 @pytest.mark.parametrize("load", [load_digits, load_wine])
+@pytest.mark.heavy
 def test_real_data_is_learned_as_well_as_by_scikit_learn(load):
     x, y = load(return_X_y=True)
     ours, theirs = (

@@ -52,6 +52,7 @@ def test_a_node_takes_at_most_16_bytes(random, saved):
     assert len(saved(model)) <= 16 * model.n_nodes_
 
 
+@pytest.mark.heavy
 def test_every_cut_and_every_flipped_bit_is_noticed(small, saved, tmp_path):
     good = saved(small[0])
     damaged = [good[:end] for end in range(len(good))] + [good + b"\0"]
@@ -69,6 +70,7 @@ def with_checksum(header, body):
     return header[:24] + struct.pack("<Q", total) + body
 
 
+@pytest.mark.heavy
 def test_lengths_and_indices_are_checked_even_under_a_good_checksum(small, saved, tmp_path):
     model, x = small
     good = saved(model)

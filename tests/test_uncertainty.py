@@ -81,6 +81,7 @@ def test_a_tree_that_never_split_gives_the_quantiles_of_its_rows():
 
 
 @pytest.mark.parametrize("coverage", [0.5, 0.9, 0.98])
+@pytest.mark.heavy
 def test_intervals_cover_what_they_promise_and_widen_with_the_noise(random, coverage):
     x, y = make_friedman1(16_000, random_state=0)
     y += random.exponential(size=len(y)) * 8 * x[:, 5]
@@ -91,6 +92,7 @@ def test_intervals_cover_what_they_promise_and_widen_with_the_noise(random, cove
     assert (upper - lower)[noisy].mean() > 1.3 * (upper - lower)[~noisy].mean()
 
 
+@pytest.mark.heavy
 def test_threads_change_no_result(random):
     x, y = random.normal(size=(3000, 4)), random.normal(size=3000)
     model = weald.RandomForestRegressor(40, oob_score=True, max_depth=7, random_state=0).fit(x, y)

@@ -41,6 +41,7 @@ def test_every_option_that_the_gpu_has(seed):
 
 @pytest.mark.parametrize("shape", [(30_000, 6), (40, 5000), (1, 3)])
 @pytest.mark.parametrize("criterion", ["gini", "entropy"])
+@pytest.mark.heavy
 def test_long_and_wide_tables_with_several_trees_in_flight(random, shape, criterion):
     x = np.round(random.normal(size=shape) * 30).astype(np.int16)
     y = (x[:, 0] + random.normal(size=len(x)) * 20) // 30

@@ -17,6 +17,7 @@ X, SIGNAL = mixed_table(300)
 LINE = np.arange(8.0)[:, None]
 
 
+@pytest.mark.heavy
 def test_importing_weald_loads_no_pyspark_and_its_absence_is_explained():
     program = (
         "import sys, weald; assert 'pyspark' not in sys.modules; "

@@ -83,6 +83,7 @@ OPTIONS = [
 
 @pytest.mark.parametrize(("params", "parameters"), OPTIONS, ids=str)
 @pytest.mark.parametrize("task", ["five classes", "regression"])
+@pytest.mark.heavy
 def test_each_parameter_means_its_local_one(partitioning, task, params, parameters):
     suffix, y = TASKS[task]
     estimator = make("RandomForest" + suffix, partitioning, **params)
@@ -98,6 +99,7 @@ def test_entropy_on_each_instruction_set(partitioning, instruction_set):
 @pytest.mark.parametrize("whole", [True, False])
 @pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize("family", ["DecisionTree", "RandomForest"])
+@pytest.mark.heavy
 def test_weights_act_as_they_do_locally(partitioning, family, task, whole, random):
     suffix, y = TASKS[task]
     weights = random.integers(4, size=len(y)) * (1 if whole else random.random(len(y)))
@@ -109,6 +111,7 @@ def test_weights_act_as_they_do_locally(partitioning, family, task, whole, rando
 @pytest.mark.parametrize("density", [0.01, 0.4])
 @pytest.mark.parametrize("sparse", ["none", "some", "all"])
 @pytest.mark.parametrize("name", ["DecisionTreeClassifier", "RandomForestRegressor"])
+@pytest.mark.heavy
 def test_absent_entries_of_a_vector_are_zeros(partitioning, name, sparse, density, random):
     x = scipy.sparse.random_array((400, 150), density=density, rng=random).toarray() * 6
     x[:, :4] = random.integers(-1, 3, size=(400, 4)) * (random.random((400, 4)) < 0.5)
@@ -121,6 +124,7 @@ def test_absent_entries_of_a_vector_are_zeros(partitioning, name, sparse, densit
 
 
 @pytest.mark.parametrize("bins", [4, 64])
+@pytest.mark.heavy
 def test_bins_from_a_sample_of_a_long_table_are_the_local_ones(partitioning, bins, random):
     rows = 260_000
     x = random.normal(size=(rows, 3))
@@ -155,6 +159,7 @@ def test_extreme_values_and_labels_keep_their_precision(partitioning, random):
 
 
 @pytest.mark.parametrize("levels", [255, 257, 70_000])
+@pytest.mark.heavy
 def test_a_column_may_have_any_number_of_levels(partitioning, levels, random):
     codes = random.permutation(np.arange(max(levels, 2000)) % levels)
     x = pd.DataFrame({"key": np.char.add("k", codes.astype(str)), "noise": codes % 7})
