@@ -114,6 +114,7 @@ def test_errors_follow_their_definitions():
     assert np.isnan(estimate(oob_rows=0).errors.prior["coverage"])
 
 
+@pytest.mark.heavy
 def test_a_conjugate_normal_model_gives_the_closed_form(random):
     """The prior is N(0, 1), and the first statistic is the mean of four draws from N(theta, 1)."""
     theta = random.normal(size=8300)
@@ -131,6 +132,7 @@ def test_a_conjugate_normal_model_gives_the_closed_form(random):
     assert found.errors.prior["coverage"] == pytest.approx(0.9, abs=0.03)
 
 
+@pytest.mark.heavy
 def test_the_posterior_probability_follows_bayes_rule(random):
     models = random.integers(2, size=6200)
     stats = random.normal(2 * models - 1)[:, None]

@@ -92,6 +92,7 @@ def test_a_bad_declaration_names_the_cause(listed, message):
         tree(categorical_features=listed).fit(frame(["ash", "elm"]), [1, 2])
 
 
+@pytest.mark.heavy
 def test_default_smoothing_resists_a_predictor_with_many_levels(random):
     x = frame(pd.Categorical(random.integers(500, size=6000))).assign(size=random.normal(size=6000))
     y = np.sin(3 * x["size"]) + random.normal(size=500)[x["kind"].cat.codes] / 2

@@ -33,6 +33,7 @@ def for_shap_package(model):
 
 @pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
 @pytest.mark.parametrize("classes", [0, 2, 4])
+@pytest.mark.heavy
 def test_shap_values_equal_the_shap_packages(data, random, classes):
     import shap
 
@@ -129,6 +130,7 @@ class TestPermutationTest:
         assert result.score == model.fit(*data).oob_score_
         np.testing.assert_array_equal(result.importances, model.feature_importances_)
 
+    @pytest.mark.heavy
     def test_noise_gives_evenly_spread_p_values(self, random):
         model = weald.RandomForestClassifier(20, max_bins=16, random_state=0)
         x = weald.Frame(random.normal(size=(80, 3)))
