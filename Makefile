@@ -20,7 +20,7 @@ PYTEST := WEALD_CUDA_LIBRARY="$(CURDIR)/$(HOST_CUDA)" $(BIN)/python -m pytest -q
 TESTABLE := $(INSTALLED) .venv/group-test $(HOST_CUDA)
 
 .PHONY: demo test test-python test-spark test-r test-parity test-docs test-r-installs test-wheels \
-	test-address test-thread fuzz gpu lint lint-python lint-cpp lint-r format benchmark clean
+	test-address test-thread fuzz gpu lint lint-python lint-cpp lint-r-bindings lint-r format benchmark clean
 
 demo: $(INSTALLED)
 	$(BIN)/python examples/demo.py
@@ -70,7 +70,7 @@ fuzz: .venv/group-test
 gpu: $(INSTALLED) .venv/group-gpu
 	PYTHON=$(BIN)/python tools/check-gpu $(if $(DATA),--data "$(DATA)") $(ARGS)
 
-lint: lint-python lint-cpp lint-r
+lint: lint-r-bindings lint-cpp lint-python lint-r
 
 lint-python: $(INSTALLED) .venv/group-lint .venv/group-test
 	$(BIN)/ruff check
@@ -79,9 +79,13 @@ lint-python: $(INSTALLED) .venv/group-lint .venv/group-test
 
 # The kernels are written once, so one file for AVX2 is enough to reach its primitives.
 FORMATTED := $(CPP) $(CUDA) $(wildcard tests/fuzz/*.cpp tests/fuzz/*.h)
-lint-cpp: $(INSTALLED) .venv/group-lint .r/env
+lint-cpp: $(INSTALLED) .venv/group-lint
 	@echo clang-format && $(BIN)/clang-format --dry-run --Werror $(FORMATTED)
 	$(BIN)/run-clang-tidy.py -quiet -hide-progress -clang-tidy-binary $(BIN)/clang-tidy -p build 'UnifiedSource|walk_avx2'
+
+# These are outside CMake's build.
+lint-r-bindings: .venv/group-lint .r/env
+	mkdir -p build
 	printf '#include "../%s"  // NOLINT(bugprone-suspicious-include)\n' bindings/r/*.cpp > build/UnifiedSource_r.cpp
 	$(WITH_R) $(BIN)/clang-tidy --quiet build/UnifiedSource_r.cpp tests/fuzz/*.cpp -- -std=c++20 -Icore \
 		$$(Rscript -e 'cat(paste("-isystem", c(R.home("include"), system.file("include", package = "Rcpp"))))')

@@ -133,8 +133,8 @@ def test_a_save_that_runs_out_of_room_keeps_the_earlier_file(tmp_path):
     "call",
     [
         "model.set_params(n_estimators=100_000).fit(x, y)",
-        "weald.BoostedTreesRegressor(10**6, learning_rate=1e-6, max_depth=None).fit(x, y)",
-        "weald.abc.estimate(x, y, x[0], noise_columns=50_000, pls=False)",
+        "weald.BoostedTreesRegressor().fit(np.broadcast_to(x[:, :1], (5000, 10**5)), y)",
+        "weald.abc.estimate(x, y, x[0], noise_columns=10_000, pls=False)",
     ],
 )
 def test_running_out_of_memory_is_an_exception(call):
