@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/format_schema.h"
 #include "model/validate.h"
 #include "support/bytes.h"
 #include "support/files.h"
@@ -161,11 +162,7 @@ std::string serialize(const Model& model) {
   out.bytes.resize(kHeaderBytes);
   model_fields(out, model);
   write_settings(out, model.settings);
-  out(uint64_t{model.schema.categories.size()});
-  for (const auto& [column, levels] : model.schema.categories) {
-    out(uint64_t{column});
-    out(levels.labels());
-  }
+  write_column_kinds(out, model.schema);
   out(uint64_t{model.training_sets.size()});
   for (const auto& set : model.training_sets) training_set_fields(out, *set);
   write_members(out, model.members);
@@ -187,8 +184,9 @@ Model deserialize(std::string_view bytes) {
   if (bytes.size() < kHeaderBytes) refuse_damaged("it ends inside its header");
   Reader in(bytes.substr(kMagic.size()));
   const std::string_view body = bytes.substr(kHeaderBytes);
-  if (const auto version = in.get<uint64_t>(); version != kFormatVersion) {
-    refuse("the model file has format version ", version, ", but this weald reads version ",
+  const auto version = in.get<uint64_t>();
+  if (version < 1 || version > kFormatVersion) {
+    refuse("the model file has format version ", version, ", but this weald reads versions 1 to ",
            kFormatVersion, "; it is damaged, or needs a newer weald");
   }
   if (const auto size = in.get<uint64_t>(); size != body.size()) {
@@ -202,10 +200,7 @@ Model deserialize(std::string_view bytes) {
     const auto name = in.get<std::string>();
     model.settings[name] = read_setting(in);
   }
-  for (size_t left = in.count(1); left > 0; --left) {
-    Levels& levels = model.schema.categories[in.get<uint64_t>()];
-    for (const std::string& label : in.get<Labels>()) levels.add(label);
-  }
+  read_column_kinds(in, version, model.schema);
   for (size_t left = in.count(1); left > 0; --left) {
     const auto set = std::make_shared<TrainingSet>();
     training_set_fields(in, *set);

@@ -10,7 +10,7 @@
 
 namespace weald {
 
-inline constexpr uint64_t kFormatVersion = 1;
+inline constexpr uint64_t kFormatVersion = 2;
 
 std::string serialize(const Model& model);
 // Refuses bytes that are not a whole and consistent model.
