@@ -39,10 +39,9 @@ void apply_class_factors(const Target& target, const std::vector<double>& factor
   }
 }
 
-// Weights that give every class of an output the same total among `counts`, multiplied over
-// outputs.
+// A factor for each class, which gives every class of an output the same total among `counts`.
 template <class Count>
-std::vector<double> balancing_weights(const Target& target, std::span<const Count> counts) {
+std::vector<double> balancing_factors(const Target& target, std::span<const Count> counts) {
   std::vector<double> factors(target.outputs.width());
   auto own = factors.begin();
   for (size_t output = 0; output < target.outputs.count; ++output) {
@@ -55,17 +54,16 @@ std::vector<double> balancing_weights(const Target& target, std::span<const Coun
     for (double& total : totals) total = total > 0 ? even / total : 0;
     own += std::ssize(totals);
   }
-  std::vector<double> weights(target.rows, 1);
-  apply_class_factors(target, factors, weights);
-  return weights;
+  return factors;
 }
 
-void apply_class_weight(const SettingsReader::Entry& entry, const Target& target,
-                        std::vector<double>& weights) {
+// Returns each class's factor.
+std::vector<double> apply_class_weight(const SettingsReader::Entry& entry, const Target& target,
+                                       std::vector<double>& weights) {
   if (entry.is("balanced") || entry.is("balanced_subsample")) {
-    const std::vector<double> factors = balancing_weights<double>(target, weights);
-    std::ranges::transform(weights, factors, weights.begin(), std::multiplies());
-    return;
+    std::vector<double> factors = balancing_factors<double>(target, weights);
+    apply_class_factors(target, factors, weights);
+    return factors;
   }
   const auto* factors = entry.get<std::vector<double>>();
   if (factors == nullptr || factors->size() != target.outputs.width() ||
@@ -74,6 +72,7 @@ void apply_class_weight(const SettingsReader::Entry& entry, const Target& target
         "'balanced', 'balanced_subsample', or a finite, non-negative weight for each class");
   }
   apply_class_factors(target, *factors, weights);
+  return *factors;
 }
 
 // Numbers the groups by first appearance.
@@ -197,7 +196,8 @@ Sampling::Sampling(SettingsReader& reader, const Target& target, const Table& sa
     class_losses = read_class_losses(reader.take("class_loss"), target, weights);
     const SettingsReader::Entry class_weight = reader.take("class_weight");
     balances_bags = bagged && class_weight.is("balanced_subsample");
-    if (!class_weight.empty() && !balances_bags) apply_class_weight(class_weight, target, weights);
+    if (!class_weight.empty() && !balances_bags)
+      class_factors = apply_class_weight(class_weight, target, weights);
     if (!std::ranges::all_of(weights, is_weight))
       refuse("sample_weight times class_weight overflows");
   }
@@ -229,7 +229,8 @@ Sampling::Sampling(SettingsReader& reader, const Target& target, const Table& sa
 }
 
 LossWeights Sampling::balanced_loss(const Target& target, std::span<const uint32_t> counts) const {
-  std::vector<double> weights = balancing_weights(target, counts);
+  std::vector<double> weights(target.rows, 1);
+  apply_class_factors(target, balancing_factors(target, counts), weights);
   for (size_t row = 0; row < loss.values.size(); ++row) weights[row] *= loss.values[row];
   return {std::move(weights), true};
 }

@@ -46,6 +46,8 @@ struct Sampling {
   std::shared_ptr<const BagPlan> plan;
   GivenBags given_bags;  // for the new trees; they replace the plan
   LossWeights loss;
+  std::vector<double>
+      class_factors;           // that class_weight came to, by column of a prediction; or none
   bool balances_bags = false;  // class_weight="balanced_subsample"
 };
 
