@@ -31,7 +31,8 @@ def test_a_level_scores_alike_alone_in_a_batch_and_recoded(learner):
 @pytest.mark.parametrize("heavy_value", [-10, 10])
 def test_unseen_and_missing_levels_follow_the_heavier_child(learner, light, heavy, heavy_value):
     model = learner.regressor().fit(frame([light] * 2 + [heavy] * 3), [0] * 2 + [heavy_value] * 3)
-    np.testing.assert_allclose(model.predict(frame(["r", None] * 10)), heavy_value, 1e-12)
+    with pytest.warns(UserWarning, match="does not know"):
+        np.testing.assert_allclose(model.predict(frame(["r", None] * 10)), heavy_value, 1e-12)
 
 
 @every_learner_but("ABC", "extra trees")
@@ -65,7 +66,7 @@ def test_any_number_of_levels_is_learned(random, instruction_set, levels, classe
 def test_numeric_columns_can_be_declared_categorical(listed):
     x = pd.DataFrame({"flat": 0.0, "kind": [1, 2, 3] * 3})
     model = tree(categorical_features=listed, max_depth=1).fit(x, [0, 9, 0] * 3)
-    for scored in (x, x.astype(float), x.astype({"kind": str}), x.to_numpy(), pl.from_pandas(x)):
+    for scored in (x, x.astype(float), x.astype({"kind": str}), pl.from_pandas(x)):
         assert model.predict(scored).tolist() == [0, 9, 0] * 3
 
 

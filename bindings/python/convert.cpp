@@ -45,13 +45,13 @@ void append(const Array& array, ColumnView column, Table& table) {
 
 }  // namespace
 
-void HostTable::add(const HostArray& array, std::optional<Labels> labels, bool is_text) {
+void HostTable::add(const HostArray& array, std::optional<Labels> labels, const std::string& kind) {
   if (array.ndim() < 1 || array.ndim() > 2 || array.shape(0) != table.rows) {
     refuse("every column must have ", table.rows, " values");
   }
   ColumnView column = first_column(array);
   if (labels) column.labels = std::make_shared<const Labels>(std::move(*labels));
-  column.is_text = is_text && column.labels;
+  column.kind = column_kind(kind);
   append(array, column, table);
   arrays.push_back(array);
 }
@@ -87,7 +87,7 @@ void bind_table(nb::module_& module) {
                                  .arrays = {}};
           },
           "rows"_a, "names"_a)
-      .def("add", &HostTable::add, "values"_a, "labels"_a = nb::none(), "is_text"_a = false)
+      .def("add", &HostTable::add, "values"_a, "labels"_a = nb::none(), "kind"_a = "plain")
       .def("set_on_gpu", &HostTable::set_on_gpu)
       .def("set_sparse", &HostTable::set_sparse);
 }

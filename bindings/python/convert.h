@@ -31,7 +31,7 @@ using GpuMatrix = nb::ndarray<nb::ro, nb::ndim<2>, nb::device::cuda>;
 // A table, and the Python arrays that it views.
 struct HostTable {
   // Appends a vector as one column, or a matrix as several.
-  void add(const HostArray& array, std::optional<Labels> labels, bool is_text);
+  void add(const HostArray& array, std::optional<Labels> labels, const std::string& kind);
   // Makes it a copy of a compressed sparse matrix.
   void set_sparse(size_t columns, bool by_column, const HostArray& starts, const HostArray& indices,
                   const HostArray& values);

@@ -1,5 +1,6 @@
 // Rows as the trees see them, for exports and plots: one matrix, with a level for each category.
 #include "convert.h"
+#include "frame/input_warnings.h"
 #include "model/row_source.h"
 
 namespace weald::python {
@@ -18,10 +19,10 @@ auto encode(const Model& model, const HostTable& x) {
 
 HostTable decode(const Model& model, const HostArray& matrix) {
   HostTable x{.table = {.rows = matrix.shape(0), .columns = {}, .names = {}}, .arrays = {}};
-  x.add(matrix, {}, false);
+  x.add(matrix, {}, "plain");
   model.schema.check(x.table);
-  for (const auto& [column, levels] : model.schema.categories)
-    x.table.columns[column].labels = std::make_shared<const Labels>(levels.labels());
+  for (size_t column = 0; column < model.schema.columns; ++column)
+    model.schema.annotate(column, x.table.columns[column]);
   return x;
 }
 
@@ -30,10 +31,25 @@ HostTable decode(const Model& model, const HostArray& matrix) {
 void bind_encoding(nb::class_<Model>& model) {
   model.def("encode", encode)
       .def("decode", decode)
+      .def("input_warnings",
+           [](const Model& self, const HostTable& x) {
+             return input_warnings(self.schema, x.table);
+           })
+      .def("value_text", [](const Model& self, size_t column,
+                            double value) { return self.schema.value_text(column, value); })
+      .def_prop_ro("scales",
+                   [](const Model& self) {
+                     std::map<size_t, std::string> kinds;
+                     for (const auto& [column, scale] : self.schema.scales)
+                       kinds[column] = kColumnKindNames.at(static_cast<size_t>(scale.kind));
+                     return kinds;
+                   })
       .def_prop_ro("categories", [](const Model& self) {
         std::map<size_t, Labels> labels;
-        for (const auto& [column, levels] : self.schema.categories)
-          labels[column] = levels.labels();
+        for (size_t column = 0; column < self.schema.columns; ++column) {
+          if (const Levels* levels = self.schema.levels_of(column))
+            labels[column] = levels->labels();
+        }
         return labels;
       });
 }

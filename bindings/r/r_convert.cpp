@@ -29,10 +29,9 @@ void add_columns(const Rcpp::List& part, Table& table) {
     refuse("every column must have ", table.rows, " values");
   check_size(table.rows, table.columns.size() + columns);
   ColumnView column = view_of(values);
-  if (SEXP labels = part["labels"]; labels != R_NilValue) {
+  if (SEXP labels = part["labels"]; labels != R_NilValue)
     column.labels = std::make_shared<const Labels>(to_labels(labels));
-    column.is_text = Rcpp::as<bool>(part["is_text"]);
-  }
+  column.kind = column_kind(Rcpp::as<std::string>(part["kind"]));
   for (size_t i = 0; i < columns; ++i, column.data += column.stride * table.rows)
     table.columns.push_back(column);
 }

@@ -39,6 +39,7 @@ Schema schema_of(std::span<const uint32_t> group, const Schema& whole) {
   for (size_t i = 0; i < group.size(); ++i) {
     if (const auto found = whole.categories.find(group[i]); found != whole.categories.end())
       schema.categories[i] = found->second;
+    if (whole.scales.contains(group[i])) schema.scales[i] = whole.scales.at(group[i]);
   }
   return schema;
 }

@@ -78,7 +78,9 @@ SlabLevels list_levels(std::span<double> values, const Labels* labels) {
     if (added) {
       levels.labels.push_back(labels != nullptr ? (*labels)[static_cast<size_t>(value)]
                                                 : number_text(value + 0.0));
+      levels.rows.push_back(0);
     }
+    ++levels.rows[static_cast<size_t>(entry->second)];
     if (labels != nullptr) value = entry->second;
   }
   return levels;
@@ -99,6 +101,7 @@ void pack_dense(const Table& x, Slab& slab, Packer& packer) {
       const std::span values(&copies[i * x.rows], x.rows);
       if (const auto found = slab.levels.find(first + i); found != slab.levels.end())
         found->second = list_levels(values, x.columns[first + i].labels.get());
+      if (is_time(x.columns[first + i].kind)) slab.times[first + i] = x.columns[first + i].kind;
       slab.entries += packer.add(first + i, values);
     }
   }
@@ -119,6 +122,10 @@ void pack_sparse(const Table& x, Slab& slab, Packer& packer) {
       whole.assign(values.begin(), values.end());
       if (size < x.rows) whole.insert(whole.begin() + static_cast<ptrdiff_t>(absent), 0);
       found->second = list_levels(whole, nullptr);
+      const Labels& labels = found->second.labels;
+      if (size < x.rows)
+        found->second.rows[std::ranges::find(labels, "0") - labels.begin()] +=
+            static_cast<uint32_t>(x.rows - size - 1);
     }
     slab.entries += packer.add(column, rows, values);
   }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cluster/cluster_store.h"
+#include "frame/text_column.h"
 #include "frame/views.h"
 #include "support/error.h"
 #include "support/settings.h"
@@ -48,6 +49,7 @@ Schema merge_schemas(std::span<const Slab> slabs, Labels names) {
   Schema schema{.columns = slabs[0].columns, .names = std::move(names), .categories = {}};
   expect(schema.names.empty() || schema.names.size() == schema.columns, "its width is wrong");
   std::set<size_t> text;
+  std::map<size_t, std::vector<uint32_t>> rows;  // by column and level
   for (const Slab& slab : slabs) {
     if (slab.columns != schema.columns) {
       refuse("the feature vectors differ in size: some have ", schema.columns,
@@ -55,15 +57,25 @@ Schema merge_schemas(std::span<const Slab> slabs, Labels names) {
     }
     for (const auto& [column, own] : slab.levels) {
       Levels& levels = schema.categories[column];
-      for (const std::string& label : own.labels) levels.add(label);
+      std::vector<uint32_t>& counts = rows[column];
+      for (size_t i = 0; i < own.labels.size(); ++i) {
+        const uint32_t level = levels.add(own.labels[i]);
+        counts.resize(levels.labels().size());
+        counts[level] += own.rows[i];
+      }
       if (own.is_text) text.insert(column);
     }
+    for (const auto& [column, kind] : slab.times) schema.scales[column] = {.kind = kind};
   }
-  Table outline{.rows = 0, .columns = {}, .names = schema.names};
-  outline.columns.resize(text.empty() ? 0 : schema.columns);
+  for (auto& [column, levels] : schema.categories) levels.count(rows[column]);
   for (const size_t column : text) {
-    outline.columns[column].labels = std::make_shared<Labels>(schema.categories[column].labels());
-    check_not_numbers(outline, column);
+    const Labels& labels = schema.categories[column].labels();
+    if (text_holds_dates(labels)) {
+      schema.categories.erase(column);
+      schema.scales[column] = {.kind = ColumnKind::kDate};
+    } else {
+      check_text_categories(labels, describe_column(schema.names, column));
+    }
   }
   return schema;
 }

@@ -41,7 +41,15 @@ Slab::Slab(Inbox& in)
     SlabLevels& own = levels[in.whole(columns - 1)];
     own.is_text = in.whole(1) == 1;
     own.labels.resize(in.count());
-    for (std::string& label : own.labels) label = in.text();
+    for (std::string& label : own.labels) {
+      label = in.text();
+      own.rows.push_back(static_cast<uint32_t>(in.whole(rows)));
+    }
+  }
+  for (size_t left = in.count(); left > 0; --left) {
+    ColumnKind& kind = times[in.whole(columns - 1)];
+    kind = static_cast<ColumnKind>(in.whole(UINT8_MAX));
+    expect(is_time(kind), "a column is of an unknown kind");
   }
   for (size_t left = in.count(); left > 0; --left) {
     const Chunk chunk = read_chunk(in, *this);
@@ -60,7 +68,15 @@ void Slab::write_header(Outbox& out, const Filter& keeps_levels) const {
     out.whole(column);
     out.whole(own.is_text ? 1 : 0);
     out.whole(own.labels.size());
-    for (const std::string& label : own.labels) out.text(label);
+    for (size_t level = 0; level < own.labels.size(); ++level) {
+      out.text(own.labels[level]);
+      out.whole(own.rows[level]);
+    }
+  }
+  out.whole(times.size());
+  for (const auto& [column, kind] : times) {
+    out.whole(column);
+    out.whole(static_cast<size_t>(kind));
   }
 }
 

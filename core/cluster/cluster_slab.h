@@ -38,6 +38,7 @@ struct Chunk {
 struct SlabLevels {
   bool is_text = false;
   Labels labels;
+  std::vector<uint32_t> rows = {};  // of each
 };
 
 // Views the bytes that it was read from.
@@ -56,7 +57,8 @@ struct Slab {
   size_t columns;  // of predictors
   size_t entries;  // their cells that are not zero
   std::map<size_t, SlabLevels> levels;
-  std::vector<Chunk> chunks;  // ascending by column
+  std::map<size_t, ColumnKind> times;  // the columns of dates and of durations
+  std::vector<Chunk> chunks;           // ascending by column
 };
 
 }  // namespace weald::cluster

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "cluster/cluster_numbers.h"
+#include "frame/column_reader.h"
 #include "frame/views.h"
 
 namespace weald::cluster {
@@ -22,7 +23,8 @@ ColumnStore::ColumnStore(std::span<const Slab> slabs, const Schema& schema)
   for (const Slab& slab : slabs) {
     for (const Chunk& chunk : slab.chunks) pieces_[chunk.column].push_back({rows_, &chunk});
     for (const auto& [column, levels] : slab.levels) {
-      expect(schema.categories.contains(column), "a numeric column has levels");
+      expect(schema.categories.contains(column) || schema.scales.contains(column),
+             "a numeric column has levels");
       if (levels.is_text) is_text_[column] = true;
     }
     rows_ += slab.rows;
@@ -36,7 +38,8 @@ size_t ColumnStore::entries(size_t column) const {
 }
 
 const Labels* ColumnStore::labels(size_t column) const {
-  return is_text_[column] ? &schema_.categories.at(column).labels() : nullptr;
+  const Levels* levels = schema_.levels_of(column);
+  return is_text_[column] && levels != nullptr ? &levels->labels() : nullptr;
 }
 
 void ColumnStore::read(size_t column, std::vector<double>& values) const {
@@ -52,13 +55,10 @@ void ColumnStore::read(size_t column, std::vector<double>& values) const {
   for (const Slab& slab : slabs_) {
     const auto own = slab.levels.find(column);
     expect(own != slab.levels.end(), "a text column lacks its levels");
-    std::vector<double> meanings;
-    for (const std::string& label : own->second.labels) {
-      const std::optional<uint32_t> level = schema_.categories.at(column).find(label);
-      if (!level) refuse_message("a level is unknown");
-      meanings.push_back(*level);
-    }
-    translate_labels<double>(meanings, next, slab.rows, 1);
+    const ColumnView text = column_of(next, std::make_shared<const Labels>(own->second.labels));
+    ColumnReader(schema_, text, column).convert(next, slab.rows, 1);
+    expect(labels(column) == nullptr || std::count(next, next + slab.rows, -1) == 0,
+           "a level is unknown");
     next += slab.rows;
   }
 }
@@ -73,7 +73,9 @@ Table ColumnStore::table(std::span<const uint32_t> columns) const {
   size_t held = 0;
   for (const size_t column : columns) held += entries(column);
   if (held * kCellsPerEntry < rows_ * columns.size() &&
-      std::ranges::none_of(columns, [&](size_t column) { return is_text_[column]; }))
+      std::ranges::none_of(
+          columns,
+          [&](size_t column) { return is_text_[column] || schema_.scales.contains(column); }))
     return sparse_table(columns);
   const auto storage = std::make_shared<std::vector<std::string>>(columns.size());
   Table dense{.rows = rows_, .columns = {}, .names = {}, .storage = storage};
@@ -84,7 +86,8 @@ Table ColumnStore::table(std::span<const uint32_t> columns) const {
     const ValueType type = append_narrowed(values, bytes);
     bytes.shrink_to_fit();
     dense.columns.push_back(view_of(bytes.data(), type));
-    if (is_text_[columns[i]])
+    dense.columns.back().kind = schema_.kind_of(columns[i]);
+    if (labels(columns[i]) != nullptr)
       dense.columns.back().labels = std::make_shared<const Labels>(*labels(columns[i]));
   }
   return dense;

@@ -18,9 +18,9 @@ class ColumnStore {
   size_t rows() const { return rows_; }
   // How many values are stored: at least those that are not zero.
   size_t entries(size_t column) const;
-  // Those of text are positions among the schema's levels.
+  // Those of text are positions among the schema's levels, or the seconds of dates.
   void read(size_t column, std::vector<double>& values) const;
-  // The schema's labels if the column holds text, or else null.
+  // The schema's labels if the column holds categories as text, or else null.
   const Labels* labels(size_t column) const;
 
   // A table that owns its values, and is sparse if they are nearly all zero. It has no names.

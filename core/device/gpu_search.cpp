@@ -149,9 +149,9 @@ void check_supported(const TreeOptions& options, bool sparse) {
 }
 
 bool ranks_alone(const Table& table, const Schema& schema, size_t bins) {
-  return bins == 0 && schema.categories.empty() && table.rows > 0 &&
-         std::ranges::none_of(table.columns,
-                              [](const ColumnView& one) { return one.labels != nullptr; });
+  return bins == 0 && schema.categories.empty() && schema.scales.empty() && table.rows > 0 &&
+         std::ranges::none_of(
+             table.columns, [](const ColumnView& one) { return one.labels || is_time(one.kind); });
 }
 
 Search::Search(const Recipe& recipe, const Table& table, Job& job)

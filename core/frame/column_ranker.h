@@ -13,6 +13,14 @@
 
 namespace weald {
 
+inline std::vector<uint32_t> rows_by_level(std::span<const uint32_t> ranks, const Levels& levels) {
+  std::vector<uint32_t> rows(levels.labels().size());
+  for (const uint32_t rank : ranks) {
+    if (rank != kNoRank) ++rows[rank];
+  }
+  return rows;
+}
+
 template <class T>
 class ColumnRanker {
  public:

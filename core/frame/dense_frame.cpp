@@ -4,7 +4,9 @@
 #include <optional>
 
 #include "frame/column_ranker.h"
+#include "frame/column_reader.h"
 #include "frame/frame.h"
+#include "support/error.h"
 #include "support/random.h"
 
 namespace weald {
@@ -71,6 +73,17 @@ void copy_columns(const Table& table, std::span<const uint32_t> features, T* cop
   }
 }
 
+// A warm start can add an unordered level, but has no place for an ordered one.
+void check_ordered_levels(const Schema& schema, const ColumnView& view, size_t column) {
+  const Levels* levels = schema.levels_of(column);
+  if (levels == nullptr || !view.labels) return;
+  for (const std::string& label : *view.labels) {
+    if (levels->find(label)) continue;
+    refuse(describe_column(schema.names, column), " has the level '", label,
+           "', which the order of the earlier fit lacks");
+  }
+}
+
 }  // namespace
 
 template <class T>
@@ -93,15 +106,19 @@ void Frame::rank_dense(const Table& table, const std::vector<uint32_t>& features
     copy_columns(table, own, values, job);
     for (const size_t feature : own) {
       job.throw_if_cancelled();
-      const Labels* labels = table.columns[feature].labels.get();
-      if (labels != nullptr) {
-        std::vector<double> meanings(labels->size());
-        std::iota(meanings.begin(), meanings.end(), 0.0);
-        if (!columns_[feature].categorical) meanings = labels_as_numbers(table, feature);
-        translate_labels<T>(meanings, values, rows_, 1);
+      const ColumnView& view = table.columns[feature];
+      Levels* levels = levels_of(feature);
+      if (levels == nullptr && ColumnReader::is_needed(schema_, view, feature)) {
+        check_ordered_levels(schema_, view, feature);
+        ColumnReader(schema_, view, feature).convert(values, rows_, 1);
+      } else if (view.labels) {
+        std::vector<double> positions(view.labels->size());
+        std::iota(positions.begin(), positions.end(), 0.0);
+        translate_labels<T>(positions, values, rows_, 1);
       }
-      const uint32_t* ranks = rankers[worker]->rank({values, rows_}, binning.masses,
-                                                    levels_of(feature), labels, columns_[feature]);
+      const uint32_t* ranks = rankers[worker]->rank({values, rows_}, binning.masses, levels,
+                                                    view.labels.get(), columns_[feature]);
+      if (levels != nullptr) levels->count(rows_by_level({ranks, rows_}, *levels));
       store_ranks(feature, ranks, arenas_[worker]);
       values += rows_;
     }

@@ -36,6 +36,12 @@ class SparseRanker {
       if (binning_.most_bins > 0) masses_.insert(masses_.begin() + absent, rest);
     }
     const uint32_t* ranks = ranker_.rank(values_, masses_, levels, nullptr, column);
+    if (levels != nullptr) {
+      std::vector<uint32_t> rows = rows_by_level({ranks, rows_.size()}, *levels);
+      if (any_absent)
+        rows[ranks[absent]] += static_cast<uint32_t>(by_column_.columns - rows_.size());
+      levels->count(rows);
+    }
     return {column, {ranks, rows_.size()}, rows_.data(), ranks[any_absent ? absent : 0], run_arena};
   }
 
@@ -155,10 +161,7 @@ Table Frame::decode() const {
       if (ranks[row] != column.missing)
         out[row] = column.categorical ? ranks[row] : column.greatest(ranks[row]);
     }
-    const auto labels =
-        column.categorical ? std::make_shared<const Labels>(schema_.categories.at(feature).labels())
-                           : nullptr;
-    table.columns.push_back(column_of(out, labels));
+    schema_.annotate(feature, table.columns.emplace_back(column_of(out)));
   }
   return table;
 }

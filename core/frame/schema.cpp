@@ -6,6 +6,8 @@
 #include <string_view>
 #include <unordered_set>
 
+#include "frame/dates.h"
+#include "frame/text_column.h"
 #include "support/error.h"
 #include "support/settings.h"
 
@@ -18,25 +20,6 @@ void check_width(size_t given, size_t expected) {
   }
 }
 
-// Without blanks at its ends, and with a truth value or a whole number as number_text writes it.
-// Digits alone, such as "007", are left.
-std::string plain_spelling(std::string label) {
-  label.erase(label.find_last_not_of(" \t\r\n") + 1);
-  label.erase(0, label.find_first_not_of(" \t\r\n"));
-  if (label == "TRUE" || label == "True" || label == "true") return "1";
-  if (label == "FALSE" || label == "False" || label == "false") return "0";
-  if (label.find_first_of(".+") == std::string::npos) return label;
-  const std::optional<double> number = parse_number(label);
-  return number && *number == std::trunc(*number) ? number_text(*number) : label;
-}
-
-bool only_count(const std::vector<std::string>& names) {
-  for (size_t i = 0; i < names.size(); ++i) {
-    if (names[i] != std::to_string(i)) return false;
-  }
-  return true;
-}
-
 bool match_in_order(const std::vector<std::string>& own, const std::vector<std::string>& given) {
   if (own.empty() || given.empty() || own == given) return true;
   if (!only_count(own) && !only_count(given)) return false;
@@ -46,24 +29,11 @@ bool match_in_order(const std::vector<std::string>& own, const std::vector<std::
 
 }  // namespace
 
-uint32_t Levels::add(const std::string& label) {
-  const auto [entry, added] = numbers_.try_emplace(label, static_cast<uint32_t>(labels_.size()));
-  if (added) {
-    labels_.push_back(label);
-    const std::string plain = plain_spelling(label);
-    if (plain != label) respelt_.try_emplace(plain, entry->second);
-    any_number_ = any_number_ || parse_number(plain);
+bool only_count(const std::vector<std::string>& names) {
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (names[i] != std::to_string(i)) return false;
   }
-  return entry->second;
-}
-
-std::optional<uint32_t> Levels::find(const std::string& label) const {
-  if (const auto exact = numbers_.find(label); exact != numbers_.end()) return exact->second;
-  const std::string plain = plain_spelling(label);
-  for (const auto* spellings : {&numbers_, &respelt_}) {
-    if (const auto found = spellings->find(plain); found != spellings->end()) return found->second;
-  }
-  return std::nullopt;
+  return true;
 }
 
 Schema Schema::of(const Table& table, const std::optional<std::vector<size_t>>& categorical) {
@@ -72,15 +42,52 @@ Schema Schema::of(const Table& table, const std::optional<std::vector<size_t>>& 
   for (const std::string& name : table.names) {
     if (!seen.insert(name).second) refuse("X has more than one column named '", name, "'");
   }
-  if (categorical) {
-    for (const size_t column : *categorical) schema.categories[column];
-  } else {
-    for (size_t column = 0; column < table.columns.size(); ++column) {
-      if (table.columns[column].is_text) check_not_numbers(table, column);
-      if (table.columns[column].labels) schema.categories[column];
+  for (const size_t column : categorical.value_or(std::vector<size_t>())) schema.categories[column];
+  for (size_t column = 0; column < table.columns.size(); ++column) {
+    const ColumnView& view = table.columns[column];
+    if ((!view.labels && !is_time(view.kind)) || schema.categories.contains(column)) continue;
+    if (!view.labels) {
+      schema.scales[column] = {.kind = view.kind};
+    } else if (view.kind == ColumnKind::kOrdered) {
+      // All levels are declared, so a new one is as unlikely as the rows can show.
+      const double unknown_share = 1 / (static_cast<double>(table.rows) + 1);
+      schema.scales[column] = {.kind = view.kind,
+                               .levels = Levels(*view.labels, {}, unknown_share)};
+    } else if (view.kind == ColumnKind::kText && text_holds_dates(*view.labels)) {
+      schema.scales[column] = {.kind = ColumnKind::kDate};
+    } else if (!categorical) {
+      if (view.kind == ColumnKind::kText)
+        check_text_categories(*view.labels, describe_column(table.names, column));
+      schema.categories[column];
     }
   }
   return schema;
+}
+
+ColumnKind Schema::kind_of(size_t column) const {
+  const auto scale = scales.find(column);
+  return scale == scales.end() ? ColumnKind::kPlain : scale->second.kind;
+}
+
+const Levels* Schema::levels_of(size_t column) const {
+  if (const auto found = categories.find(column); found != categories.end()) return &found->second;
+  return kind_of(column) == ColumnKind::kOrdered ? &scales.at(column).levels : nullptr;
+}
+
+void Schema::annotate(size_t column, ColumnView& view) const {
+  view.kind = kind_of(column);
+  if (const Levels* levels = levels_of(column))
+    view.labels = std::make_shared<const Labels>(levels->labels());
+}
+
+std::string Schema::value_text(size_t column, double value) const {
+  const ColumnKind kind = kind_of(column);
+  if (kind == ColumnKind::kDate) return date_text(value);
+  if (kind == ColumnKind::kDuration) return number_text(value) + " s";
+  const Levels* levels = levels_of(column);
+  const bool is_level =
+      levels != nullptr && value >= 0 && value < static_cast<double>(levels->labels().size());
+  return is_level ? levels->labels()[static_cast<size_t>(value)] : number_text(value);
 }
 
 std::vector<size_t> Schema::locate(const std::vector<std::string>& given,
@@ -107,6 +114,11 @@ void Schema::check(const Table& table) const {
   check_width(table.width(), columns);
   if (!match_in_order(names, table.names)) {
     refuse("the columns of X are not the model's, in the model's order");
+  }
+  if ((table.sparse || table.on_gpu) && !scales.empty()) {
+    refuse(describe_column(names, scales.begin()->first),
+           " holds dates, durations or ordered levels in this model, so X must be a table that has "
+           "such columns, and not a sparse or GPU matrix");
   }
 }
 

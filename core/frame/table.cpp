@@ -1,12 +1,10 @@
 #include "frame/table.h"
 
-#include <cmath>
+#include <algorithm>
 #include <cstring>
 #include <limits>
-#include <optional>
 
 #include "support/error.h"
-#include "support/settings.h"
 
 namespace weald {
 namespace {
@@ -21,24 +19,17 @@ void convert(const char* data, ptrdiff_t stride, size_t rows, T* out, size_t ste
   }
 }
 
-// As people write numbers: "7,25", "$1,200.50" or "7.5%". The last separator, unless it is
-// repeated, is taken for the decimal one.
-std::optional<double> parse_written_number(std::string text) {
-  for (const std::string_view sign : {"$", "€", "£", "%"}) {
-    if (const size_t at = text.find(sign); at != std::string::npos) text.erase(at, sign.size());
-  }
-  const size_t last = text.find_last_of(".,");
-  if (last == std::string::npos || text.find(text[last]) < last) return parse_number(text);
-  std::string whole = text.substr(0, last);
-  std::erase(whole, text[last] == '.' ? ',' : '.');
-  return parse_number(whole + '.' + text.substr(last + 1));
-}
-
 }  // namespace
 
 void check_size(size_t rows, size_t columns) {
   if (rows > kMostRows) refuse("X has ", rows, " rows; the limit is ", kMostRows);
   if (columns > kMostColumns) refuse("X has ", columns, " columns; the limit is ", kMostColumns);
+}
+
+ColumnKind column_kind(std::string_view name) {
+  const auto* found = std::ranges::find(kColumnKindNames, name);
+  if (found == kColumnKindNames.end()) refuse("there is no kind of column named '", name, "'");
+  return static_cast<ColumnKind>(found - kColumnKindNames.begin());
 }
 
 Table Table::select(const std::vector<size_t>& positions) const {
@@ -58,6 +49,13 @@ std::vector<double> Table::read(size_t column) const {
   std::vector<double> values(rows);
   read_values(columns[column], 0, rows, values.data(), 1);
   return values;
+}
+
+double Table::at(size_t row, size_t column) const {
+  if (sparse) return sparse->at(row, column);
+  double value = 0;
+  read_values(columns[column], row, 1, &value, 1);
+  return value;
 }
 
 template <class T>
@@ -84,35 +82,5 @@ void translate_labels(std::span<const double> meanings, T* values, size_t rows, 
 }
 template void translate_labels(std::span<const double>, float*, size_t, size_t);
 template void translate_labels(std::span<const double>, double*, size_t, size_t);
-
-void check_not_numbers(const Table& table, size_t column) {
-  const std::string* fraction = nullptr;
-  const std::string* word = nullptr;
-  size_t words = 0;
-  const Labels& labels = *table.columns[column].labels;
-  for (const std::string& label : labels) {
-    const std::optional<double> number = parse_written_number(label);
-    if (!number && words++ == 0) word = &label;
-    if (5 * words >= labels.size()) return;
-    if (number && *number != std::trunc(*number) && fraction == nullptr) fraction = &label;
-  }
-  if (fraction == nullptr) return;
-  refuse(describe_column(table.names, column), " holds numbers such as '", *fraction,
-         word != nullptr ? "' and text such as '" + *word + "'" : "' as text",
-         ". Convert it to numbers, with missing values where there is none; or, if these are "
-         "categories, give it a categorical type");
-}
-
-std::vector<double> labels_as_numbers(const Table& table, size_t column) {
-  std::vector<double> numbers;
-  for (const std::string& label : *table.columns[column].labels) {
-    const std::optional<double> number = parse_number(label);
-    if (!number)
-      refuse(describe_column(table.names, column),
-             " is numeric in this model, but holds the text '", label, "'");
-    numbers.push_back(*number);
-  }
-  return numbers;
-}
 
 }  // namespace weald

@@ -1,11 +1,13 @@
 // A host's data, viewed in place: strided columns of any real type. The host keeps it alive.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "frame/sparse_rows.h"
@@ -33,6 +35,24 @@ enum class ValueType : uint8_t {
 
 using Labels = std::vector<std::string>;
 
+// What the host's type says of a column. The numbers are part of the model format.
+enum class ColumnKind : uint8_t {
+  kPlain,    // numbers or, with labels, a categorical type
+  kText,     // the labels come from plain text
+  kOrdered,  // the labels are in their declared order
+  kDate,     // seconds since 1970-01-01 00:00 UTC
+  kDuration  // seconds; a time of day counts from midnight
+};
+
+// As the hosts call them.
+inline constexpr std::array<std::string_view, 5> kColumnKindNames = {"plain", "text", "ordered",
+                                                                     "date", "duration"};
+ColumnKind column_kind(std::string_view name);
+
+inline bool is_time(ColumnKind kind) {
+  return kind == ColumnKind::kDate || kind == ColumnKind::kDuration;
+}
+
 // NaN is missing. In a column with labels, values are positions in `labels`, and anything that is
 // not one is missing.
 struct ColumnView {
@@ -40,7 +60,7 @@ struct ColumnView {
   ptrdiff_t stride;  // in bytes
   ValueType type;
   std::shared_ptr<const Labels> labels;
-  bool is_text = false;  // the labels come from plain text, and not from a categorical type
+  ColumnKind kind = ColumnKind::kPlain;
 
   // Whether float holds every value exactly.
   bool fits_float() const {
@@ -65,6 +85,7 @@ struct Table {
   Table select(const std::vector<size_t>& positions) const;
 
   std::vector<double> read(size_t column) const;
+  double at(size_t row, size_t column) const;
 };
 
 // "column 'age'" or "column 3", for messages.
@@ -77,11 +98,5 @@ void read_values(const ColumnView& column, size_t first, size_t rows, T* out, si
 // Replaces each label position by meanings[position], and anything else by NaN.
 template <class T>
 void translate_labels(std::span<const double> meanings, T* values, size_t rows, size_t step);
-
-// Refuses a text column that looks like numbers, which would quietly become unordered categories.
-void check_not_numbers(const Table& table, size_t column);
-
-// The number that each label of a column spells. Refuses other text.
-std::vector<double> labels_as_numbers(const Table& table, size_t column);
 
 }  // namespace weald

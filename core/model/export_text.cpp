@@ -38,7 +38,9 @@ std::string condition(const Model& model, const TreeTable& table, size_t node, i
       text += (text.back() == '{' ? "" : ", ") + quote(label);
     text += '}';
   } else {
-    text += (left ? " <= " : " > ") + number_text(threshold);
+    const std::string value = model.schema.value_text(feature, threshold);
+    const bool is_level = model.schema.kind_of(feature) == ColumnKind::kOrdered;
+    text += (left ? " <= " : " > ") + (is_level ? quote(value) : value);
   }
   return child == table.missing[node] ? text + " or missing" : text;
 }

@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/error.h"
-#include "support/settings.h"
-
 namespace weald {
 namespace {
 
@@ -15,11 +12,6 @@ constexpr size_t kBlockBytes = size_t{2} << 20;
 constexpr size_t kSparseBlockBytes = size_t{32} << 20;
 constexpr size_t kHalfReach = size_t{1} << 30;
 
-double level_of(const Levels& levels, const std::string& label) {
-  const std::optional<uint32_t> level = levels.find(label);
-  return level ? static_cast<double>(*level) : -1;
-}
-
 // The columns may lie in separate arrays, which pointers may not be subtracted across.
 ptrdiff_t distance(const ColumnView& from, const ColumnView& to) {
   return reinterpret_cast<intptr_t>(to.data) - reinterpret_cast<intptr_t>(from.data);
@@ -27,32 +19,26 @@ ptrdiff_t distance(const ColumnView& from, const ColumnView& to) {
 
 }  // namespace
 
-RowSource::RowSource(const Schema& schema, const Table& table) : schema_(schema), table_(table) {
+RowSource::RowSource(const Schema& schema, const Table& table) : table_(table) {
   schema.check(table);
   if (table.sparse) {
     is_float_ = schema.categories.empty() && table.sparse->fits_float;
+    for (const auto& [column, levels] : schema.categories)
+      readers_.try_emplace(column, schema, ColumnView{}, column);
     return;
   }
   const std::vector<ColumnView>& columns = table.columns;
   const ColumnView& first = columns.front();
   column_stride_ = columns.size() > 1 ? distance(first, columns[1]) : 0;
-  is_float_ = schema.categories.empty();
-  in_place_ = is_float_ && (first.type == ValueType::kFloat32 || first.type == ValueType::kFloat64);
+  in_place_ = first.type == ValueType::kFloat32 || first.type == ValueType::kFloat64;
   for (size_t i = 0; i < columns.size(); ++i) {
     const ColumnView& column = columns[i];
     is_float_ &= column.fits_float();
-    in_place_ &= !column.labels && column.type == first.type && column.stride == first.stride &&
+    in_place_ &= column.type == first.type && column.stride == first.stride &&
                  (i == 0 || distance(columns[i - 1], column) == column_stride_);
-    if (!column.labels) continue;
-    const auto levels = schema.categories.find(i);
-    if (levels == schema.categories.end()) {
-      meanings_[i] = labels_as_numbers(table, i);
-    } else {
-      std::vector<double>& meanings = meanings_[i];
-      for (const std::string& label : *column.labels)
-        meanings.push_back(level_of(levels->second, label));
-    }
+    if (ColumnReader::is_needed(schema, column, i)) readers_.try_emplace(i, schema, column, i);
   }
+  if (!readers_.empty()) is_float_ = in_place_ = false;
   in_place_ &= std::abs(column_stride_) * columns.size() < kHalfReach &&
                std::abs(first.stride) * most_rows() < kHalfReach;
 }
@@ -70,14 +56,7 @@ void RowSource::convert(size_t first, size_t rows, T* out) const {
   for (size_t column = 0; column < width; ++column) {
     read_values(table_.columns[column], first, rows, out + column, width);
   }
-  for (const auto& [column, meanings] : meanings_)
-    translate_labels<T>(meanings, out + column, rows, width);
-  for (const auto& [column, levels] : schema_.categories) {
-    for (size_t i = 0; !table_.columns[column].labels && i < rows; ++i) {
-      T& value = out[(i * width) + column];
-      value = static_cast<T>(level_of_number(column, value));
-    }
-  }
+  for (const auto& [column, reader] : readers_) reader.convert(out + column, rows, width);
   for (size_t i = 0; !order_.empty() && i < rows; ++i) {
     out[(i * width) + reordered_column_] = static_cast<T>(at(order_[first + i], reordered_column_));
   }
@@ -89,28 +68,11 @@ void RowSource::reorder(size_t column, std::vector<uint32_t> order) {
   in_place_ = false;
 }
 
-double RowSource::level_of_number(size_t column, double value) const {
-  if (std::isnan(value)) return value;
-  const Levels& levels = schema_.categories.at(column);
-  if (levels.are_all_words()) {
-    refuse(describe_column(schema_.names, column),
-           " holds numbers, but the model knows it by labels such as '", levels.labels()[0], "'");
-  }
-  return level_of(levels, number_text(value));
-}
-
 double RowSource::at(size_t row, size_t column) const {
-  double value = 0;
-  if (table_.sparse) {
-    value = table_.sparse->at(row, column);
-  } else {
-    read_values(table_.columns[column], row, 1, &value, 1);
-    if (table_.columns[column].labels) {
-      translate_labels<double>(meanings_.at(column), &value, 1, 1);
-      return value;
-    }
-  }
-  return schema_.categories.contains(column) ? level_of_number(column, value) : value;
+  double value = table_.at(row, column);
+  if (const auto reader = readers_.find(column); reader != readers_.end())
+    reader->second.convert(&value, 1, 1);
+  return value;
 }
 
 // A few rows, laid out by column, since rows of a sparse matrix mostly pass the same nodes.
@@ -132,7 +94,7 @@ RowBlock RowSource::scatter(size_t first, size_t rows, BlockMemory& memory) cons
   memory.first = first;
   memory.rows = rows;
   write(false);
-  for (const auto& [column, levels] : schema_.categories) {
+  for (const auto& [column, reader] : readers_) {
     for (size_t row = 0; row < rows; ++row)
       tile[(column * stride) + row] = static_cast<T>(at(first + row, column));
   }

@@ -1,10 +1,11 @@
 // Presents a host's table to the trees as blocks of plain numbers: in place if it is one float
-// matrix, or else converted a block at a time. A category becomes its level in the model, or -1.
+// matrix, or else converted a block at a time, as ColumnReader does.
 #pragma once
 
 #include <map>
 #include <vector>
 
+#include "frame/column_reader.h"
 #include "frame/schema.h"
 #include "frame/table.h"
 #include "support/buffer.h"
@@ -66,14 +67,11 @@ class RowSource {
  private:
   template <class T>
   RowBlock scatter(size_t first, size_t rows, BlockMemory& memory) const;
-  // For a categorical column without labels.
-  double level_of_number(size_t column, double value) const;
   template <class T>
   void convert(size_t first, size_t rows, T* out) const;
 
-  const Schema& schema_;
   const Table& table_;
-  std::map<size_t, std::vector<double>> meanings_;  // of the labels of each column that has them
+  std::map<size_t, ColumnReader> readers_;  // of the columns that need one
   size_t reordered_column_ = 0;
   std::vector<uint32_t> order_;  // empty unless a column is reordered
   bool is_float_ = true;

@@ -47,6 +47,12 @@ TreeTable::TreeTable(const Model& model, size_t member) {
         left_levels[node].push_back(labels[level]);
     } else {
       threshold[node] = split.threshold;
+      if (const Levels* ordered = model.schema.levels_of(split.feature())) {
+        for (const std::string& label : ordered->labels()) {
+          if (static_cast<double>(left_levels[node].size()) > split.threshold) break;
+          left_levels[node].push_back(label);
+        }
+      }
     }
   }
   for (size_t node = nodes; node-- > 0;) {

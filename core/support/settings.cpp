@@ -34,9 +34,9 @@ std::string number_text(double number) {
   return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr};
 }
 
-std::optional<double> parse_number(const std::string& text) {
+std::optional<double> parse_number(std::string_view text) {
   if (text.find_first_not_of("0123456789+-.eE \t\r\n") != std::string::npos) return std::nullopt;
-  std::istringstream stream(text);
+  std::istringstream stream{std::string(text)};
   stream.imbue(std::locale::classic());
   double number = 0;
   return stream >> number && (stream >> std::ws).eof() ? std::optional(number) : std::nullopt;

@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -21,7 +22,9 @@ using Settings = std::map<std::string, Setting>;
 std::string number_text(double number);
 
 // The number that all of the text spells, whatever the locale.
-std::optional<double> parse_number(const std::string& text);
+std::optional<double> parse_number(std::string_view text);
+
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 class SettingsReader {
  public:

@@ -4,7 +4,7 @@ import datetime
 import math
 import numbers
 import sys
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import narwhals.stable.v2 as nw
 import numpy as np
@@ -12,13 +12,17 @@ import numpy as np
 from weald import _core
 from weald._types import Array
 
+# "text" has labels that come from the values, and not from a categorical dtype. Dates and durations
+# are in seconds.
+Kind = Literal["plain", "text", "ordered", "date", "duration"]
+
 
 class Column(NamedTuple):
     """With `labels`, each value is a position among them, or -1 or NaN if it is missing."""
 
     values: Array
     labels: list[Any] | None = None
-    is_text: bool = False  # the labels come from the values, and not from a categorical dtype
+    kind: Kind = "plain"
 
 
 def is_missing(value: object) -> bool:
@@ -33,6 +37,8 @@ def label_text(label: object) -> str:
         return str.__str__(label)
     if isinstance(label, bytes):
         return label.decode()
+    if isinstance(label, np.timedelta64 | datetime.timedelta | datetime.time):
+        return _core.number_text(_duration_seconds(label))
     if isinstance(label, numbers.Integral | np.bool_):
         return str(int(label))
     if isinstance(label, numbers.Real):
@@ -46,7 +52,7 @@ def readable(values: Array, name: str) -> Array:
     if kind == "c":
         raise ValueError(f"Complex data not supported: {name} has dtype {values.dtype}")
     if kind not in "biuf":
-        raise unsupported(name, values.dtype, is_time=kind in "mM")
+        raise unsupported(name, values.dtype)
     if isinstance(values, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(values), np.nan, readable(values.data, name))
     if kind == "f" and values.itemsize not in (4, 8):
@@ -56,12 +62,7 @@ def readable(values: Array, name: str) -> Array:
     return values
 
 
-def unsupported(name: str, dtype: object, is_time: bool) -> ValueError:
-    if is_time:
-        return ValueError(
-            f"{name} holds dates or times ({dtype}); convert it to numbers, such as days since "
-            "a fixed date, or drop it"
-        )
+def unsupported(name: str, dtype: object) -> ValueError:
     return ValueError(f"{name} has dtype {dtype}, which is neither numbers, text nor categories")
 
 
@@ -74,16 +75,54 @@ def factorize(values: Array) -> tuple[Array, list[Any]]:
     return np.fromiter(map(position.__getitem__, items), np.int32, len(items)), labels
 
 
+def _from_times(values: Array) -> Column:
+    """Microseconds and the rest are converted apart, so that every unit gives the same bits."""
+    if isinstance(values, np.ma.MaskedArray):
+        values = values.filled(values.dtype.type("NaT", "s"))
+    whole = values.astype(f"{values.dtype.kind}8[us]")
+    seconds = whole.view(np.int64) / 1e6 + (values - whole) / np.timedelta64(1, "s")
+    return Column(seconds, kind="date" if values.dtype.kind == "M" else "duration")
+
+
+def _duration_seconds(value: Any) -> float:
+    """A time of day counts from midnight."""
+    if isinstance(value, datetime.time):
+        value = datetime.datetime.combine(datetime.date.min, value, None) - datetime.datetime.min
+    if isinstance(value, np.timedelta64):
+        return float(_from_times(np.array([value])).values[0])
+    return float(value / datetime.timedelta(seconds=1))
+
+
 def _from_objects(values: Array, name: str, categorical: bool) -> Column:
     kinds = set(map(type, values.tolist()))
-    if categorical or any(issubclass(kind, str | bytes) for kind in kinds):
-        return Column(*factorize(values), is_text=True)
-    if not all(issubclass(kind, numbers.Real) for kind in kinds):
-        values = np.where([is_missing(value) for value in values.tolist()], math.nan, values)
-        times = (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64)
-        for kind in set(map(type, values.tolist())):
-            if issubclass(kind, times):
-                raise unsupported(name, kind.__name__, is_time=True)
+
+    def holds(*wanted: type) -> bool:
+        return any(issubclass(kind, wanted) for kind in kinds)
+
+    if not categorical and not holds(str, bytes):
+        if not all(issubclass(kind, float | int | np.floating) for kind in kinds):
+            values = np.where([is_missing(value) for value in values.tolist()], math.nan, values)
+            kinds = set(map(type, values.tolist()))
+        if holds(datetime.timedelta, np.timedelta64, datetime.time):
+            return _from_durations(values, name)
+        if not holds(datetime.date, np.datetime64):
+            numbers_only = _from_numbers(values, name)
+            if not np.isnan(numbers_only.values).all():
+                return numbers_only
+    # The core reads dates from their text. A column with no values may hold text later.
+    return Column(*factorize(values), "text")
+
+
+def _from_durations(values: Array, name: str) -> Column:
+    positions, durations = factorize(values)
+    try:
+        seconds = np.array([*map(_duration_seconds, durations), math.nan])
+    except TypeError:
+        raise ValueError(f"{name} mixes durations with values of another type") from None
+    return Column(seconds[positions], kind="duration")
+
+
+def _from_numbers(values: Array, name: str) -> Column:
     try:
         return Column(values.astype(np.float64))
     except (TypeError, ValueError, OverflowError) as error:
@@ -94,46 +133,63 @@ def from_numpy(values: Array, name: str, categorical: bool) -> Column:
     kind = values.dtype.kind
     # The core reads values as doubles, which would merge levels such as 64-bit identifiers.
     if kind in "UST" or (categorical and kind in "iu" and (abs(values / 2**53) >= 1).any()):
-        return Column(*factorize(values), is_text=True)
+        return Column(*factorize(values), "text")
+    if kind in "mM":
+        return _from_times(values)
     if kind == "O":
         return _from_objects(values, name, categorical)
     return Column(readable(values, name))
 
 
 def from_pandas(series: Any, name: str, categorical: bool) -> Column:
-    if isinstance(series.dtype, np.dtype):
+    native = series.dtype
+    if isinstance(native, np.dtype):
         return from_numpy(series.values, name, categorical)
-    if series.dtype.name == "category":
-        return Column(series.array.codes, series.dtype.categories.tolist())
+    if native.name == "category":
+        kind: Kind = "ordered" if native.ordered else "plain"
+        return Column(series.array.codes, native.categories.tolist(), kind)
+    if native.name.startswith("datetime64"):  # with a time zone; its base is in UTC
+        return _from_times(series.to_numpy(native.base))
+    if native.name.startswith("period"):
+        return _from_times(series.array.to_timestamp().to_numpy())
     dtype = nw.from_native(series, series_only=True).dtype
-    if dtype in (nw.String, nw.Categorical) or (categorical and dtype.is_integer()):
+    if dtype == nw.Categorical or dtype.is_temporal():  # held by Arrow
+        arrow = nw.from_native(series.array.__arrow_array__(), series_only=True)
+        return from_series(arrow, name, categorical)
+    if dtype == nw.String or (categorical and dtype.is_integer()):
         positions, labels = series.factorize()
-        return Column(positions, labels.tolist(), is_text=dtype == nw.String)
+        return Column(positions, labels.tolist(), "text")
     if dtype.is_numeric() or dtype == nw.Boolean:
         return Column(series.to_numpy(np.float64, na_value=np.nan))
-    if dtype.is_temporal():
-        raise unsupported(name, series.dtype, is_time=True)
     return from_numpy(series.to_numpy(), name, categorical)
+
+
+def _from_dictionary(chunks: Any) -> Column:
+    array = chunks.unify_dictionaries().combine_chunks()
+    levels, labels = factorize(np.fromiter(array.dictionary.to_pylist(), object))
+    positions = np.append(levels, -1)[array.indices.cast("int64").fill_null(-1).to_numpy()]
+    return Column(positions, labels, "ordered" if array.type.ordered else "plain")
 
 
 def from_series(series: nw.Series[Any], name: str, categorical: bool) -> Column:
     """For polars, Arrow and whatever else narwhals wraps."""
     dtype = series.dtype
-    if series.null_count() == len(series):
-        return Column(np.full(len(series), np.nan))
     if dtype == nw.Categorical and series.implementation.is_pyarrow():
-        array = series.to_native().unify_dictionaries().combine_chunks()
-        levels, labels = factorize(np.fromiter(array.dictionary.to_pylist(), object))
-        return Column(
-            np.append(levels, -1)[array.indices.cast("int64").fill_null(-1).to_numpy()], labels
-        )
+        return _from_dictionary(series.to_native())
+    if series.null_count() == len(series) and dtype != nw.Enum and not dtype.is_temporal():
+        has_numbers = dtype.is_numeric() or dtype == nw.Boolean
+        return Column(np.full(len(series), np.nan), None if has_numbers else [])
     if dtype in (nw.String, nw.Categorical, nw.Enum) or (categorical and dtype.is_integer()):
         text = series.cast(nw.String)
-        labels = text.drop_nulls().unique().to_list()
+        kind: Kind = "text" if dtype == nw.String else "plain"
+        if isinstance(dtype, nw.Enum):
+            labels, kind = list(dtype.categories), "ordered"
+        else:
+            labels = text.drop_nulls().unique().to_list()
         positions = text.replace_strict(labels, range(len(labels)), return_dtype=nw.Int32)
-        return Column(positions.fill_null(-1).to_numpy(), labels, is_text=dtype == nw.String)
-    if dtype.is_temporal() or dtype.is_nested():
-        raise unsupported(name, dtype, is_time=dtype.is_temporal())
+        return Column(positions.fill_null(-1).to_numpy(), labels, kind)
+    if dtype.is_nested():
+        raise unsupported(name, dtype)
     if dtype == nw.Decimal or (series.null_count() and (dtype.is_integer() or dtype == nw.Boolean)):
         series = series.cast(nw.Float64)
     return from_numpy(series.to_numpy(), name, categorical)

@@ -19,7 +19,11 @@ def _rule(model: Any, table: dict[str, Any], node: int) -> str:
     if np.isinf(threshold) and threshold > 0:
         return f"{name} is present"
     if not np.isnan(threshold):
-        return f"{name} ≤ {threshold:.4g}"
+        fitted, column = model._fitted, table["feature"][node]
+        text = (
+            fitted.value_text(column, threshold) if column in fitted.scales else f"{threshold:.4g}"
+        )
+        return f"{name} ≤ {text}"
     levels = table["left_levels"][node]
     rest = f" and {len(levels) - 3} more" if len(levels) > 3 else ""
     return f"{name} is {', '.join(levels[:3]) or 'missing'}{rest}"

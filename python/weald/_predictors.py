@@ -1,6 +1,7 @@
 """X, from any library, as a table that the core views in place."""
 
 import numbers
+import sys
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any, NoReturn
@@ -12,6 +13,7 @@ import scipy.sparse
 from weald import _columns, _core, _gpu, _settings
 from weald._columns import Column
 from weald._types import Array, CategoricalFeatures, Data
+from weald._warnings import warn
 
 MOST_COPIED_ROWS = 10_000  # a longer column takes more time to copy than to ask for
 
@@ -26,15 +28,27 @@ def as_array(data: Data) -> Array:
     return np.asarray(data, dtype=object) if array.dtype.kind in "US" else array
 
 
-def _refuse_mixed_objects(labels: list[Any], name: str) -> None:
-    """Numbers beside a stray word would otherwise quietly become unordered categories."""
-    words = [label for label in labels if isinstance(label, str | bytes)]
-    if len(words) < len(labels):
-        other = next(label for label in labels if not isinstance(label, str | bytes))
-        raise ValueError(
-            f"{name} holds numbers such as {other!r} and text such as {words[0]!r}. Convert it to "
-            "numbers, with NaN for missing values; or, if these are categories, list it in "
-            "categorical_features"
+def check_index(x: Data, **by_row: Data) -> None:
+    """Rows are paired by position. pandas would pair them by index, if that differs in order."""
+    pandas = sys.modules.get("pandas")
+    if pandas is None or not isinstance(x, pandas.DataFrame):
+        return
+    for name, values in by_row.items():
+        if not isinstance(values, pandas.Series | pandas.DataFrame) or len(values) != len(x):
+            continue
+        if not values.index.equals(x.index) and set(values.index) == set(x.index):
+            warn(
+                f"{name} has the index of X in another order, but rows are paired by position. Use "
+                f"{name}.loc[X.index] to pair them by index, or {name}.to_numpy() if that is meant"
+            )
+
+
+def check_position(position: int, labels: Sequence[object], what: str) -> None:
+    """An integer is a position, though it may also be another column's label."""
+    if position in labels and labels.index(position) != position:
+        warn(
+            f"{what} takes {position} as a position, but it is also the label of another column. "
+            f"Give labels as text, such as '{position}'"
         )
 
 
@@ -43,6 +57,7 @@ class Predictors:
 
     def __init__(self, x: Data, on_gpu: bool = False) -> None:
         self.names: list[str] = []
+        self._keys: list[Any] = []  # the names, as the frame has them
         self._gpu_matrix = x if on_gpu else None
         self._matrix: Array | None = None
         self._frame: Any = None
@@ -87,7 +102,7 @@ class Predictors:
     def _wrap_frame(self, frame: nw.DataFrame[Any]) -> None:
         self._frame = frame
         self.rows, self.columns = frame.shape
-        self._keys = list[Any](frame.columns)
+        self._keys = list(frame.columns)
         self.names = [str(key) for key in self._keys]
         if frame.implementation.is_pandas() and self.columns:
             self._group_by_dtype(frame.to_native())
@@ -141,6 +156,8 @@ class Predictors:
                     "categorical_features must be 'from_dtype', None, or a list of names, "
                     f"positions or booleans; got {categorical!r}"
                 )
+            if not isinstance(item, str):
+                check_position(int(item), self._keys, "categorical_features")
         return sorted({positions[item] if isinstance(item, str) else int(item) for item in items})
 
     def for_training(self, categorical: Collection[int] | None) -> _core.Table:
@@ -149,7 +166,10 @@ class Predictors:
     def for_model(self, model: _core.Model) -> _core.Table:
         """The model's columns, in its order."""
         positions = model.locate(self.names, self.columns) if self.names else None
-        return self._table(positions, model.categorical_columns)
+        table = self._table(positions, model.categorical_columns)
+        for message in model.input_warnings(table):
+            warn(message)
+        return table
 
     def _table(
         self, positions: Sequence[int] | None, categorical: Collection[int] | None
@@ -167,17 +187,15 @@ class Predictors:
             table.set_sparse(self.columns, sparse.format == "csc", *arrays)
             return table
         matrix = self._matrix
-        is_plain = matrix is not None and matrix.dtype.kind not in "OUST" and not categorical
+        is_plain = matrix is not None and matrix.dtype.kind not in "OUSTmM" and not categorical
         if matrix is not None and is_plain and names == self.names:
             table.add(_columns.readable(matrix, "X"))
             return table
         listed = set(categorical or ())
         for index, position in enumerate(positions or range(self.columns)):
-            values, labels, is_text = self._column(position, index in listed)
-            if labels is not None and is_text and categorical is None:
-                _refuse_mixed_objects(labels, self._name(position))
+            values, labels, kind = self._column(position, index in listed)
             texts = None if labels is None else list(map(_columns.label_text, labels))
-            table.add(values, texts, is_text)
+            table.add(values, texts, kind)
         return table
 
 

@@ -33,7 +33,10 @@ def in_column_order(name: str, value: Any, columns: list[str], absent: float | N
     if not hasattr(value, "keys"):
         return value
     given = {str(key): item for key, item in value.items()}
-    if not isinstance(value, Mapping) and list(given) == list(map(str, range(len(given)))):
+    only_counts = not isinstance(value, Mapping) and list(given) == list(
+        map(str, range(len(given)))
+    )
+    if only_counts and given.keys() != set(columns):
         return value
     if strays := given.keys() - columns:
         raise ValueError(f"{name} names {strays.pop()!r}, but X has no such column")

@@ -2,7 +2,6 @@
 
 import datetime
 import numbers
-import warnings
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ import scipy.sparse
 from weald import _columns, _core
 from weald._predictors import as_array
 from weald._types import Array, Data
+from weald._warnings import warn
 
 OTHER_OBJECTS = "object"  # the class type of labels that text cannot bring back
 
@@ -27,22 +27,32 @@ def _output_columns(y: Data) -> list[Array]:
         # Imported here so that weald-abc starts without scikit-learn.
         from sklearn.exceptions import DataConversionWarning
 
-        warnings.warn(
+        warn(
             "A column-vector y was passed when a 1d array was expected. Use y.ravel().",
             DataConversionWarning,
-            stacklevel=7,
         )
     return [array] if array.ndim == 1 else list(array.T)
 
 
 def _numbers(values: Array, name: str) -> Array:
     column = _columns.from_numpy(values, name, categorical=False)
+    if column.kind in ("date", "duration"):
+        raise ValueError(f"{name} holds {column.kind}s; convert them to numbers, such as days")
     if column.labels is None:
         return column.values
-    try:
-        return np.array([*map(float, column.labels), np.nan])[column.values]
-    except ValueError as error:
-        raise ValueError(f"{name} must hold numbers: {error}") from None
+    texts = list(map(_columns.label_text, column.labels))
+    found = list(map(_core.parse_number, texts))
+    if None in found:
+        raise ValueError(f"{name} must hold numbers, but it has {texts[found.index(None)]!r}")
+    return np.array([*found, np.nan])[column.values]
+
+
+def numbers_for_scoring(values: Data, name: str) -> Array | None:
+    """Responses or weights as a fit reads them, for scikit-learn's metrics."""
+    if values is None:
+        return None
+    array = as_array(values)
+    return _numbers(array.ravel(), name).reshape(array.shape)
 
 
 def response_table(y: Data) -> _core.Table:
@@ -155,6 +165,27 @@ def class_table(y: Data) -> tuple[_core.Table, list[Array]]:
     return table, all_classes
 
 
+def are_right(y: Data, predicted: Array) -> Array:
+    """For each row, whether every output's class is the predicted one."""
+    truth = as_array(y)
+    if truth.ndim not in (1, 2) or len(truth) != len(predicted) or truth.size != predicted.size:
+        raise ValueError(f"y has the shape {truth.shape}, but the predictions {predicted.shape}")
+    right = np.ones(len(truth), bool)
+    for labels, own in zip(
+        *(one.reshape(len(one), -1).T for one in (truth, predicted)), strict=True
+    ):
+        positions, classes = _encode(labels)
+        _check_discrete(positions, classes)
+        if (missing := (positions < 0) | (positions >= len(classes))).any():
+            raise ValueError(f"y contains a missing value (NaN) in row {missing.argmax()}")
+        if isinstance(classes[0], str) != isinstance(own[0], str):
+            raise ValueError(
+                f"y has labels such as {classes[0]!r}, but the model's are such as {own[0]!r}"
+            )
+        right &= classes[positions] == own
+    return right
+
+
 def class_type(classes: Array) -> str:
     """What `restore_classes` needs beside the labels' text."""
     if classes.dtype.kind in "biufmM":
@@ -167,7 +198,12 @@ def class_type(classes: Array) -> str:
 
 
 def restore_classes(texts: list[str], kind: str) -> Array:
-    parsers: dict[str, Any] = {"str": str, "bytes": str.encode, "date": datetime.date.fromisoformat}
+    parsers: dict[str, Any] = {
+        "str": str,
+        "ordered": str,  # an ordered factor of R
+        "bytes": str.encode,
+        "date": datetime.date.fromisoformat,
+    }
     try:
         if kind in parsers:
             return np.array(list(map(parsers[kind], texts)), dtype=object)

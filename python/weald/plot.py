@@ -8,7 +8,7 @@ from sklearn.utils import resample
 from weald import _core
 from weald._axes import name_of, new_axes, set_text
 from weald._plot_tree import tree
-from weald._predictors import as_array
+from weald._predictors import as_array, check_position
 from weald._types import Data
 from weald.abc import Estimate, Estimates, ModelChoice
 from weald.abc import _plots as _abc
@@ -136,6 +136,8 @@ def partial_dependence(
         raise ValueError(f"points and rows must be at least 1; got {points} and {rows}")
     if (X.shape[0] if hasattr(X, "shape") else len(X)) > rows:
         X = resample(X, replace=False, n_samples=rows, random_state=0)
+    if not isinstance(feature, str):
+        check_position(feature, list(getattr(X, "columns", ())), "feature")
     fitted, table = model._read(X)
     column, matrix, categories = _position(fitted, feature), fitted.encode(table), fitted.categories
     levels = categories.get(column)
@@ -148,12 +150,16 @@ def partial_dependence(
     else:
         counts = np.bincount(seen.astype(int))
         grid = np.argsort(-counts, kind="stable")[: min(points, np.count_nonzero(counts))]
+    kind = fitted.scales.get(column)
+    if kind == "ordered":
+        grid.sort()
     means = []
     for matrix[:, column] in grid:
         means.append(fitted.predict(fitted.decode(matrix), model._threads).mean(axis=0))
 
     ax = new_axes(ax) if levels is None else new_axes(ax, max(6.4, 0.26 * len(grid)))
-    lines = ax.plot(grid, means) if levels is None else ax.plot(means, "o")
+    places = (grid * 1e6).astype("M8[us]") if kind == "date" else grid
+    lines = ax.plot(places, means) if levels is None else ax.plot(means, "o")
     if levels is not None:
         names = [levels[level] for level in grid]
         ax.set_xticks(
@@ -168,6 +174,5 @@ def partial_dependence(
     if len(lines) > 1:
         for text in ax.legend(lines, _line_names(model, len(lines))).texts:
             text.set_parse_math(False)
-    return set_text(
-        ax, name_of(fitted, column), "Mean probability" if model._classes else "Mean prediction"
-    )
+    name = name_of(fitted, column) + (", in seconds" if kind == "duration" else "")
+    return set_text(ax, name, "Mean probability" if model._classes else "Mean prediction")

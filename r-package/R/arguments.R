@@ -12,7 +12,7 @@ number <- function(value, name = deparse(substitute(value))) {
   if (!(is.numeric(value) || is.logical(value)) || length(value) != 1 || is.na(value)) {
     refuse(name, " must be one number; got ", deparse(value, nlines = 1))
   }
-  as.double(value)
+  as_numbers(value)
 }
 
 count <- function(value, name = deparse(substitute(value)), least = 0) {
@@ -44,17 +44,23 @@ numbers <- function(values, name = deparse(substitute(values))) {
     return(NULL)
   }
   if (!is.numeric(values) && !is.logical(values)) refuse(name, " must be numbers")
-  list(as.double(values))
+  list(as_numbers(values))
 }
+
+# What a column or a class gets if a named argument leaves it out.
+unnamed_values <- c(regMono = 0, splitQuant = 0.5, classWeight = 1)
 
 # Values that have names go by them.
 numbers_by_name <- function(values, wanted, name) {
-  if (!is.null(names(values)) && length(wanted) > 0) {
-    stray <- c(setdiff(names(values), wanted), setdiff(wanted, names(values)))
-    if (length(stray) > 0) refuse("the names of ", name, " do not match, at '", stray[1], "'")
-    values <- values[match(wanted, names(values))]
+  found <- numbers(values, name)
+  given <- names(values)
+  if (length(given) == 0 || length(wanted) == 0) {
+    return(found)
   }
-  numbers(values, name)
+  gaps <- if (!name %in% names(unnamed_values)) setdiff(wanted, given)
+  stray <- c(setdiff(given, wanted), given[duplicated(given)], gaps)
+  if (length(stray) > 0) refuse("the names of ", name, " do not match, at '", stray[1], "'")
+  list(unname(c(found[[1]], unnamed_values[name]))[match(wanted, given, length(given) + 1)])
 }
 
 flag <- function(value, name = deparse(substitute(value))) {

@@ -11,6 +11,7 @@ boost_names <- c(
 )
 
 response_columns <- function(y) {
+  refuse_survival(y, "y")
   if (NCOL(y) < 2) {
     return(list(as_response(y)))
   }
@@ -21,7 +22,7 @@ matrix_table <- function(values, name) {
   if (is.null(values)) {
     return(NULL)
   }
-  if (is.data.frame(values)) values <- as.matrix(values)
+  if (is.data.frame(values)) values <- as.matrix(list2DF(lapply(values, declared_values)))
   if (!(is.numeric(values) || is.logical(values)) || length(dim(values)) > 2 || NCOL(values) == 0) {
     refuse(name, " must be a numeric vector or matrix; got ", class(values)[1])
   }

@@ -90,14 +90,17 @@ boostArb.formula <- function(formula, data, ..., evalSet = NULL) {
       refuse("with a formula, evalSet holds data frames")
     }
     if (is.null(set[["y"]])) {
+      if (reads_outside) refuse("the response comes from outside data, so evalSet must give its y")
       absent <- setdiff(intersect(all.vars(formula[[2]]), names(data)), names(set$x))
       if (length(absent) > 0) refuse("evalSet has no column named ", sQuote(absent[1], FALSE))
-      set$y <- eval(formula[[2]], set$x, environment(formula))
+      set$y <- evaluate_in(formula[[2]], set$x, environment(formula))
     }
     set$x <- evaluate_terms(predictors, set$x)
     set
   }
-  training <- read(data)
+  training <- read(list(x = data, y = evaluate_in(formula[[2]], data, environment(formula))))
+  outside <- outside_vectors(formula[[2]], data, environment(formula))
+  reads_outside <- any(lengths(outside) == nrow(data))
   held_out <- lapply(evaluation_sets(evalSet), read)
   model <- boostArb.default(training$x, training$y, ..., evalSet = held_out)
   model$predictors <- predictors

@@ -55,7 +55,7 @@ formula_predictors <- function(formula, data) {
   strays <- setdiff(names(terms)[dropped], c(names(data), names(terms)[!dropped]))
   if (length(strays) > 0) refuse("the formula drops ", strays[1], ", which is not a column of data")
   listed <- as.list(names(terms))
-  listed[listed == "."] <- list(setdiff(names(data), all.vars(formula[[2]])))
+  listed[listed == "."] <- list(setdiff(names(data), response_sources(formula, data)))
   # A predictor's last mention decides.
   mentions <- unlist(listed)
   is_last <- !duplicated(mentions, fromLast = TRUE)
@@ -69,24 +69,68 @@ formula_predictors <- function(formula, data) {
   inputs <- intersect(unlist(lapply(computed, all.vars)), names(data))
   list(
     names = chosen, computed = computed, inputs = inputs,
+    factors = lapply(Filter(is.factor, .subset(data, inputs)), `[`, 0),
     environment = needed_environment(computed, inputs, environment(formula))
   )
 }
 
+used_columns <- function(expression, data) {
+  lapply(.subset(data, intersect(all.vars(expression), names(data))), declared_values)
+}
+
+evaluate_in <- function(expression, data, environment) {
+  used <- used_columns(expression, data)
+  eval(expression, replace(as.list(data), names(used), used), environment)
+}
+
+# The vectors that an expression takes from outside `data`, as d[, 3] and d$y do.
+outside_vectors <- function(expression, data, environment) {
+  if (is_call_to(expression, c("[", "[[", "$", "get"))) {
+    values <- evaluate_in(expression, data, environment)
+    if (is.matrix(values)) values <- as.data.frame(values)
+    if (is.data.frame(values)) as.list(values) else list(values)
+  } else if (is.call(expression) && !is_call_to(expression, "function")) {
+    do.call(c, lapply(as.list(expression)[-1], outside_vectors, data, environment))
+  } else if (is.name(expression) && !as.character(expression) %in% c("", names(data))) {
+    list(get0(as.character(expression), environment))
+  }
+}
+
+# The columns that the response is made of, whether it names them or reaches them another way.
+response_sources <- function(formula, data) {
+  outside <- Filter(is.atomic, outside_vectors(formula[[2]], data, environment(formula)))
+  is_source <- function(column) {
+    any(vapply(outside, function(values) identical(as.vector(values), as.vector(column)), NA))
+  }
+  c(all.vars(formula[[2]]), if (length(outside) > 0) names(Filter(is_source, as.list(data))))
+}
+
 # A row must get the same value in any batch. scale() and the like can be told what they learned.
 fix_term <- function(term, data, environment) {
-  values <- eval(term, data, environment)
+  values <- evaluate_in(term, data, environment)
   if (NCOL(values) > 1) refuse("the term ", deparse1(term), " has more than one column")
   fixed <- stats::makepredictcall(values, term)
   plain <- function(column) if (is.factor(column)) as.character(column) else as.vector(column)
-  for (rows in split(seq_len(nrow(data)), seq_len(nrow(data)) > nrow(data) / 3)) {
-    part <- lapply(.subset(data, intersect(all.vars(term), names(data))), `[`, rows)
-    if (!isTRUE(all.equal(plain(eval(fixed, part, environment)), plain(values[rows])))) {
-      refuse(
-        "the term ", deparse1(term), " depends on more than each row's own columns, so new rows ",
-        "would get other values; compute it as a column of data"
-      )
-    }
+  used <- used_columns(term, data)
+  changes_in <- function(rows) {
+    # A term that cannot be computed for so few rows gives no wrong value.
+    again <- tryCatch(
+      suppressWarnings(eval(fixed, lapply(used, `[`, rows), environment)),
+      error = function(error) values[rows]
+    )
+    !isTRUE(all.equal(plain(again), plain(values[rows])))
+  }
+  # Two large batches, and alone: rows with different values, the extremes, and a row with a gap.
+  rows <- seq_len(nrow(data))
+  alone <- c(
+    utils::head(which(!duplicated(values)), 10), which.min(xtfrm(values)), which.max(xtfrm(values)),
+    unlist(lapply(used, function(column) utils::head(which(is.na(column)), 1)))
+  )
+  if (any(vapply(c(split(rows, rows > nrow(data) / 3), alone), changes_in, NA))) {
+    refuse(
+      "the term ", deparse1(term), " depends on more than each row's own columns, so new rows ",
+      "would get other values; compute it as a column of data"
+    )
   }
   fixed
 }
@@ -97,6 +141,15 @@ needed_environment <- function(computed, inputs, environment) {
   top <- topenv(environment)
   is_local <- function(name) !identical(get0(name, environment), get0(name, top))
   list2env(mget(Filter(is_local, used), environment, inherits = TRUE), parent = top)
+}
+
+# A term may use a factor's codes or order, so those must be the training factor's.
+with_levels_of <- function(trained, values) {
+  if (identical(levels(values), levels(trained)) && is.ordered(values) == is.ordered(trained)) {
+    return(values)
+  }
+  text <- as.character(values)
+  factor(text, union(levels(trained), text), ordered = is.ordered(trained))
 }
 
 evaluate_terms <- function(predictors, data) {
@@ -110,10 +163,13 @@ evaluate_terms <- function(predictors, data) {
   absent <- setdiff(needed, names(data))
   if (length(absent) > 0) refuse("the data has no column named ", sQuote(absent[1], FALSE))
   columns <- .subset(data, names(data) %in% predictors$names)
+  inputs <- .subset(data, predictors$inputs)
+  factors <- names(predictors$factors)
+  inputs[factors] <- Map(with_levels_of, predictors$factors, inputs[factors])
   columns[names(predictors$computed)] <- lapply(
     predictors$computed,
-    eval,
-    data,
+    evaluate_in,
+    inputs,
     predictors$environment
   )
   list2DF(columns[order(match(names(columns), predictors$names))], nrow(data))

@@ -3,7 +3,8 @@
 #' Ranks each column once, so that many fits can share the work.
 #'
 #' @param x The predictors: a data frame, tibble, data.table, matrix or sparse matrix. Factor and
-#'   character columns are categorical. `NA` may appear anywhere.
+#'   character columns are categorical; ordered factors, dates and durations split as numbers do.
+#'   `NA` may appear anywhere.
 #' @param nThread Threads to use; 0 means every CPU that the process may use.
 #' @param verbose Whether to report progress.
 #' @param ... Refused, so that a misspelt argument is noticed.
@@ -19,7 +20,9 @@ preformat <- function(x, nThread = 0, verbose = FALSE, ...) {
   }
   x <- as_predictors(x, "x")
   if (flag(verbose)) message("Presorting")
-  if (inherits(x, "data.table")) x <- list2DF(lapply(x, function(one) one[seq_along(one)]), nrow(x))
+  if (inherits(x, "data.table")) {
+    x <- list2DF(lapply(x, function(one) declared_values(one)[seq_along(one)]), nrow(x))
+  }
   frame <- core(.Call(C_presort, predictor_table(x), thread_count(nThread)))
   structure(
     list(rleFrame = list(x = x, frame = frame), nRow = nrow(x), signature = data_signature(x)),

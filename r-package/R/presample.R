@@ -26,6 +26,7 @@ presample <- function(y, samplingWeight = numeric(0), nSamp = 0, nRep = 500, wit
     refuse("sampler must be a function(tree, nRow), and withRepl cannot apply to it")
   }
   if (flag(verbose)) message("Sampling")
+  groups <- declared_values(groups)
   settings <- list(
     n_estimators = whole(nRep, "the number of trees", 1), random_state = choose_seed(seed),
     bootstrap = TRUE, replace = flag(withRepl), max_samples = unless_zero(whole(nSamp)),

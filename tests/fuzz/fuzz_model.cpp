@@ -7,6 +7,7 @@
 #include "forest/neighbours.h"
 #include "forest/quantiles.h"
 #include "forest/shap.h"
+#include "frame/views.h"
 #include "model/decision_paths.h"
 #include "model/export_text.h"
 #include "model/format.h"
@@ -29,13 +30,7 @@ void use(const Model& model) {
   static const std::vector<double> kValues = {0, 1, 2, -1, 1e300, NAN, 3, 40, 0.5, 7, 1, 1};
   Table x{.rows = kValues.size(), .columns = {}, .names = {}};
   for (size_t column = 0; column < model.schema.columns; ++column) {
-    const auto levels = model.schema.categories.find(column);
-    x.columns.push_back({.data = reinterpret_cast<const char*>(kValues.data()),
-                         .stride = sizeof(double),
-                         .type = ValueType::kFloat64,
-                         .labels = levels == model.schema.categories.end()
-                                       ? nullptr
-                                       : std::make_shared<const Labels>(levels->second.labels())});
+    model.schema.annotate(column, x.columns.emplace_back(column_of(kValues.data())));
   }
   Job job(1);
   refusable([&] { predict(model, x, job); });

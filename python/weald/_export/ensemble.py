@@ -10,20 +10,22 @@ from weald import _core
 from weald._types import Floats
 
 
-def _codes(labels: list[str]) -> dict[str, float]:
-    """A level that is a number stands for itself, unless some level of its column is text."""
+def _codes(labels: list[str], is_ordered: bool) -> dict[str, float]:
+    """A level that is a number stands for itself, unless its column is ordered or has text."""
     numbers = [_core.parse_number(label) for label in labels]
     own = {
         label: number
         for label, number in zip(labels, numbers, strict=True)
         if number is not None and math.isfinite(number) and _core.number_text(number) == label
     }
-    return own if len(own) == len(labels) else {label: float(i) for i, label in enumerate(labels)}
+    places = {label: float(i) for i, label in enumerate(labels)}
+    return own if len(own) == len(labels) and not is_ordered else places
 
 
 def category_codes(model: _core.Model) -> dict[int, dict[str, float]]:
     """For each categorical column, the number that stands for each of its labels."""
-    return {column: _codes(labels) for column, labels in model.categories.items()}
+    scales = model.scales
+    return {column: _codes(labels, column in scales) for column, labels in model.categories.items()}
 
 
 def to_matrix(model: _core.Model, table: _core.Table) -> Floats:

@@ -9,6 +9,7 @@ from weald.spark._batches import Features
 
 NUMBERS = (types.NumericType, types.BooleanType, types.NullType)
 TEXT = (types.StringType, types.CharType, types.VarcharType)
+TIMES = (types.DateType, types.TimestampType, types.TimestampNTZType, types.DayTimeIntervalType)
 
 
 def quoted(name: str) -> Column:
@@ -80,7 +81,7 @@ def vector_features(dataset: DataFrame, name: str) -> tuple[list[Column], Featur
 
 
 def plain_features(dataset: DataFrame, names: list[str]) -> tuple[list[Column], Features]:
-    """Text is categorical."""
+    """Text is categorical, unless the core finds that it holds dates."""
     if (commonest := Counter(names).most_common(1)[0])[1] > 1:
         raise ValueError(f"featuresCols names {commonest[0]!r} more than once")
     columns: list[Column] = []
@@ -91,8 +92,8 @@ def plain_features(dataset: DataFrame, names: list[str]) -> tuple[list[Column], 
             columns.append(quoted(name).cast("string"))
         elif isinstance(field.dataType, types.DecimalType | types.NullType):
             columns.append(quoted(name).cast("double"))
-        elif isinstance(field.dataType, NUMBERS):
+        elif isinstance(field.dataType, NUMBERS + TIMES):
             columns.append(quoted(name))
         else:
-            raise _refusal("featuresCols", field, "numbers, booleans and strings")
+            raise _refusal("featuresCols", field, "numbers, booleans, strings, dates and durations")
     return columns, Features(list(names), categorical)

@@ -10,7 +10,7 @@ test_that("every kind of table gives one forest, and stays as it was", {
   same_forest(transform(gaps, count = as.double(count), alive = as.integer(alive)), gaps)
   same_forest(transform(gaps, kind = as.character(kind)), gaps)
   same_forest(transform(gaps, kind = addNA(kind)), gaps)
-  same_forest(transform(gaps, kind = ordered(kind, c("oak", "yew", "elm", "ash"))), gaps)
+  same_forest(transform(gaps, kind = factor(kind, c("oak", "yew", "elm", "ash"))), gaps)
   same_forest(transform(gaps, size = I(size)), gaps)
   same_forest(tibble::as_tibble(gaps), gaps)
   table <- data.table::as.data.table(gaps)
@@ -107,7 +107,6 @@ test_that("a formula may have 40,000 columns", {
 })
 
 test_that("data that cannot be read says why", {
-  expect_error(fit(cbind(mixed, seen = Sys.Date())), "'seen' holds dates")
   expect_error(fit(transform(mixed, size = as.character(size))), "'size' holds numbers such as")
   expect_error(fit(transform(mixed, size = chartr(".", ",", size))), "'size' holds numbers")
   expect_error(fit(transform(mixed, size = as.complex(size))), "'size' is of class complex")

@@ -1,0 +1,57 @@
+// The labels of one categorical predictor, and how a label finds its level.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "frame/table.h"
+
+namespace weald {
+
+// Unordered levels are numbered by first appearance in the training rows, so that neither their
+// names nor the host's codes matter.
+class Levels {
+ public:
+  Levels() = default;
+  // `once` has a flag for each label, or is empty if none is set.
+  explicit Levels(const Labels& labels, std::vector<uint8_t> once = {}, double unknown_share = 1);
+
+  uint32_t add(const std::string& label);
+  // Takes the training rows that each level has. Levels that were counted before stay as they are,
+  // and so does unknown_share() if there are any, since a warm start may see the same rows again.
+  void count(std::span<const uint32_t> rows_by_level);
+  // Adds the levels of another fit, and returns the number that each now has.
+  std::vector<uint32_t> merge(const Levels& other);
+
+  // Failing an exact match, a label finds the level with its plain spelling, or else the only one
+  // that is spelt alike. See spelling.h.
+  std::optional<uint32_t> find(const std::string& label) const;
+
+  const Labels& labels() const { return labels_; }
+  bool seen_once(size_t level) const { return level < once_.size() && once_[level] != 0; }
+  // The expected share of new rows whose level is none of these: Good and Turing's estimate, which
+  // is the share of training rows that were alone in their level. It is 1 if nothing was counted.
+  double unknown_share() const { return unknown_share_; }
+  // Whether a number that finds no level is more likely a code than a new level.
+  bool are_mostly_words() const { return words_ > 0 && 2 * words_ >= labels_.size(); }
+
+  bool operator==(const Levels& other) const { return labels_ == other.labels_; }
+
+ private:
+  static constexpr uint32_t kSeveral = UINT32_MAX;
+
+  Labels labels_;
+  std::vector<uint8_t> once_;
+  double unknown_share_ = 1;
+  size_t words_ = 0;
+  std::unordered_map<std::string, uint32_t> numbers_;
+  // By the hash of a spelling that is not the label itself: its level, or kSeveral.
+  std::unordered_map<size_t, uint32_t> by_plain_;
+  std::unordered_map<size_t, uint32_t> by_loose_;
+};
+
+}  // namespace weald
