@@ -24,7 +24,8 @@ race_calls <- function(rows, size) {
   x <- data.frame(matrix(runif(rows * 9), rows), kind = factor(sample(letters, rows, TRUE)))
   y <- sin(6 * x$X1) + x$X2 * as.integer(x$kind) / 20 + rnorm(rows) / 5
   arborist <- function(package, ...) {
-    getExportedValue(package, "rfArb")(x, y, nTree = 100, predFixed = 3, minNode = 5, ...)
+    fit <- getExportedValue(package, "rfArb")
+    fit(x, y, nTree = 100, predFixed = 3, minNode = 5, minInfo = 0.01, ...)
   }
   ranger <- function(...) ranger::ranger(x = x, y = y, num.trees = 100, mtry = 3, ...)
   models <- list(arborist("weald"), arborist("Rborist"), ranger(quantreg = TRUE))

@@ -83,7 +83,8 @@ class TestMerge:
             {"kind": random.integers(600, size=900).astype(str), "size": random.random(900)}
         )
         y = random.normal(size=900)
-        parts = [weald.RandomForestRegressor(4).fit(x[i::3], y[i::3]) for i in range(3)]
+        make = weald.RandomForestRegressor
+        parts = [make(4, keep_leaves=True).fit(x[i::3], y[i::3]) for i in range(3)]
         weald.merge(parts).save(tmp_path / "model")
         merged = weald.load(tmp_path / "model")
         assert merged.n_estimators == 12

@@ -8,13 +8,23 @@
 #include "model/export_treelite.h"
 #include "model/format.h"
 #include "model/predict.h"
+#include "model/strip.h"
 #include "model/tree_table.h"
 
 namespace weald::python {
 namespace {
 
+constexpr size_t kNodeBytes = 16;  // in a file, about
+
+size_t count_nodes(const Model& model) {
+  size_t nodes = 0;
+  for (const Member& member : model.members) nodes += member.tree->nodes();
+  return nodes;
+}
+
 nb::bytes to_bytes(const Model& model) {
-  const std::string bytes = run({}, 0, [&](Job&) { return serialize(model); });
+  const std::string bytes =
+      run({}, count_nodes(model), [&](Job& job) { return saved_bytes(model, job); });
   return nb::bytes(bytes.data(), bytes.size());
 }
 
@@ -29,12 +39,7 @@ void bind_description(nb::class_<Model>& model) {
       .def_prop_ro("outputs", [](const Model& self) { return self.outputs.count; })
       .def_prop_ro("classes", [](const Model& self) { return self.outputs.classes; })
       .def_prop_ro("trees", [](const Model& self) { return self.members.size(); })
-      .def_prop_ro("nodes",
-                   [](const Model& self) {
-                     size_t nodes = 0;
-                     for (const Member& member : self.members) nodes += member.tree->nodes();
-                     return nodes;
-                   })
+      .def_prop_ro("nodes", count_nodes)
       .def_prop_ro("categorical_columns",
                    [](const Model& self) {
                      std::vector<size_t> columns;
@@ -46,6 +51,7 @@ void bind_description(nb::class_<Model>& model) {
       .def_prop_ro("oob_score", [](const Model& self) { return self.out_of_bag.score; })
       .def_prop_ro("oob_unscored_rows",
                    [](const Model& self) { return self.out_of_bag.unscored_rows; })
+      .def_prop_ro("oob_bias", [](const Model& self) { return self.out_of_bag.bias; })
       .def("oob_predictions",
            [](const Model& self) {
              const size_t width = self.outputs.width();
@@ -110,11 +116,24 @@ void bind_storage(nb::module_& module, nb::class_<Model>& model) {
   model.def("__getstate__", to_bytes)
       .def("__setstate__",
            [](Model* self, const nb::bytes& bytes) {
-             new (self) Model(deserialize({bytes.c_str(), bytes.size()}));
+             const std::string_view view(bytes.c_str(), bytes.size());
+             new (self) Model(run({}, view.size() / kNodeBytes,
+                                  [&](Job& job) { return deserialize(view, job); }));
            })
-      .def("save", save, nb::call_guard<nb::gil_scoped_release>());
+      // A model never changes, so a copy shares it, and keeps what a pickle would leave out.
+      .def("__deepcopy__", [](const nb::object& self, nb::handle /*memo*/) { return self; })
+      .def("stripped", stripped, nb::call_guard<nb::gil_scoped_release>())
+      .def("save", [](const Model& self, const std::filesystem::path& path) {
+        run({}, count_nodes(self), [&](Job& job) {
+          save(self, path, job);
+          return true;
+        });
+      });
   module.def("merge", [](const std::vector<const Model*>& models) { return merge(models); });
-  module.def("load", load, nb::call_guard<nb::gil_scoped_release>());
+  module.def("load", [](const std::filesystem::path& path) {
+    return run({}, std::filesystem::file_size(path) / kNodeBytes,
+               [&](Job& job) { return load(path, job); });
+  });
 }
 
 }  // namespace weald::python

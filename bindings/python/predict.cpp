@@ -119,9 +119,10 @@ void bind_explanation(nb::class_<Model>& model) {
       .def(
           "oob_curve",
           [](const Model& self, const HostTable& x, const HostTable& y, Threads threads) {
-            return to_numpy(run(threads, kBriefWork, [&](Job& job) {
+            OutOfBagCurve found = run(threads, kBriefWork, [&](Job& job) {
               return out_of_bag_curve(self, x.table, Target(y.table), job);
-            }));
+            });
+            return nb::make_tuple(to_numpy(std::move(found.errors)), found.bias);
           },
           "x"_a, "y"_a, "threads"_a.none())
       .def(
@@ -131,7 +132,7 @@ void bind_explanation(nb::class_<Model>& model) {
               return permutation_importance(self, x.table, Target(y.table), job);
             });
             return nb::make_tuple(to_numpy(std::move(found.mean)),
-                                  to_numpy(std::move(found.standard_error)));
+                                  to_numpy(std::move(found.standard_error)), found.bias);
           },
           "x"_a, "y"_a, "threads"_a.none());
 }

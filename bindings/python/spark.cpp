@@ -97,7 +97,7 @@ void bind_spark(nb::module_ module) {
     std::ranges::transform(parts, views.begin(), view_of);
     return run({}, 0, [&](Job&) { return join_parts(views, trees); });
   });
-  module.def("to_bytes", [](const Model& model) { return bytes_of(serialize(model)); });
+  module.def("to_bytes", [](const Model& model) { return bytes_of(saved_bytes(model)); });
   module.def("from_bytes", [](const nb::bytes& bytes) { return deserialize(view_of(bytes)); });
   module.def("leaf_numbers", [](const Model& model, size_t member) {
     return to_numpy(leaf_numbers(*model.members.at(member).tree));

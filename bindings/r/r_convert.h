@@ -2,12 +2,12 @@
 // builds the lists that are read here.
 #pragma once
 
-#include <Rcpp/Lightest>
 #include <type_traits>
 #include <vector>
 
 #include "frame/table.h"
 #include "model/model.h"
+#include "r_allocation.h"
 #include "support/job.h"
 #include "support/settings.h"
 
@@ -25,6 +25,8 @@ Rcpp::List from_settings(const Settings& settings);
 void register_model_class(DllInfo* library);
 SEXP from_model(Model model);
 std::shared_ptr<const Model> to_model(SEXP forest);
+// Lets the model of a list from readRDS be checked once, and not by every call.
+SEXP adopt_model(SEXP object, R_xlen_t position);
 size_t count_nodes(const Model& model);
 
 // `values` is row by row; R's matrices are column by column.

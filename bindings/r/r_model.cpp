@@ -1,8 +1,8 @@
 // What a model says of itself, and its files.
 #include "forest/impurity_importance.h"
-#include "forest/members.h"
 #include "forest/neighbours.h"
 #include "model/format.h"
+#include "model/strip.h"
 #include "model/tree_table.h"
 #include "r_convert.h"
 
@@ -23,7 +23,7 @@ Rcpp::List describe(SEXP forest) {
   const auto model = to_model(forest);
   const bool plain_bags = std::ranges::all_of(model->members, [](const Member& member) {
     return member.plan->chances.empty() && member.plan->groups.empty() &&
-           member.plan->chosen.empty();
+           member.plan->chosen.empty() && member.plan->stripped == 0;
   });
   return Rcpp::List::create(
       Named("boosted") = model->is_boosted(), Named("plain_bags") = plain_bags,
@@ -38,9 +38,11 @@ Rcpp::List schema(SEXP forest) {
   const auto model = to_model(forest);
   std::vector<int> columns;
   std::vector<Labels> levels;
-  for (const auto& [column, own] : model->schema.categories) {
+  for (size_t column = 0; column < model->schema.columns; ++column) {
+    const Levels* own = model->schema.levels_of(column);
+    if (own == nullptr) continue;
     columns.push_back(static_cast<int>(column + 1));
-    levels.push_back(own.labels());
+    levels.push_back(own->labels());
   }
   return Rcpp::List::create(
       Named("columns") = model->schema.columns, Named("names") = from_labels(model->schema.names),
@@ -76,14 +78,20 @@ Rcpp::List tree_table(SEXP forest, size_t member) {
       Named("value") = to_matrix(table.value, table.left.size(), model->leaf_width()));
 }
 
-SEXP thin(SEXP forest) { return from_model(without_leaves(*to_model(forest))); }
+SEXP strip(SEXP forest) { return from_model(stripped(*to_model(forest))); }
 
 SEXP save_model(SEXP forest, const std::string& path) {
-  save(*to_model(forest), path);
+  const auto model = to_model(forest);
+  run(1, [&](Job& job) {
+    save(*model, path, job);
+    return true;
+  });
   return R_NilValue;
 }
 
-SEXP load_model(const std::string& path) { return from_model(load(path)); }
+SEXP load_model(const std::string& path) {
+  return from_model(run(1, [&](Job& job) { return load(path, job); }));
+}
 
 }  // namespace
 
@@ -94,7 +102,8 @@ Entries model_entries() {
           Entry<importance>::named("importance"),
           Entry<fitted_out_of_bag>::named("fitted_out_of_bag"),
           Entry<tree_table>::named("tree_table"),
-          Entry<thin>::named("thin"),
+          Entry<strip>::named("strip"),
+          Entry<adopt_model>::named("adopt"),
           Entry<save_model>::named("save"),
           Entry<load_model>::named("load")};
 }

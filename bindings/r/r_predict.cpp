@@ -5,7 +5,9 @@
 #include "forest/out_of_bag.h"
 #include "forest/permutation_importance.h"
 #include "forest/quantiles.h"
+#include "forest/score.h"
 #include "forest/shap.h"
+#include "forest/unscored_rows.h"
 #include "model/predict.h"
 #include "r_convert.h"
 
@@ -96,14 +98,27 @@ Rcpp::List shuffled_importance(SEXP forest, SEXP x, SEXP y, int threads) {
     return permutation_importance(rows.model, rows.table, target, job);
   });
   return Rcpp::List::create(Named("mean") = found.mean,
-                            Named("standardError") = found.standard_error);
+                            Named("standardError") = found.standard_error,
+                            Named("bias") = from_labels({found.bias}));
 }
 
-std::vector<double> curve(SEXP forest, SEXP x, SEXP y, int threads) {
+Rcpp::List curve(SEXP forest, SEXP x, SEXP y, int threads) {
   const Rows rows(forest, x);
   const Target target(to_table(y), true);
-  return run(threads,
-             [&](Job& job) { return out_of_bag_curve(rows.model, rows.table, target, job); });
+  const OutOfBagCurve found =
+      run(threads, [&](Job& job) { return out_of_bag_curve(rows.model, rows.table, target, job); });
+  return Rcpp::List::create(Named("errors") = found.errors,
+                            Named("bias") = from_labels({found.bias}));
+}
+
+Rcpp::CharacterVector unscored_bias(SEXP forest, SEXP y, const Rcpp::LogicalVector& unscored) {
+  const auto is_unscored = [&](size_t row) { return unscored.at(row) != 0; };
+  return from_labels(
+      {bias_from_unscored(*to_model(forest), Target(to_table(y), true), is_unscored)});
+}
+
+double explained_share(SEXP y, const std::vector<double>& predictions) {
+  return weald::score(Target(to_table(y), true), predictions);
 }
 
 }  // namespace
@@ -115,7 +130,9 @@ Entries prediction_entries() {
           Entry<weights>::named("weights"),
           Entry<shap>::named("shap"),
           Entry<shuffled_importance>::named("permutation_importance"),
-          Entry<curve>::named("curve")};
+          Entry<curve>::named("curve"),
+          Entry<unscored_bias>::named("unscored_bias"),
+          Entry<explained_share>::named("r_squared")};
 }
 
 }  // namespace weald::r

@@ -1,6 +1,9 @@
-// A model as an ALTREP raw vector. Its first datum points to the model, and its second holds the
-// model's bytes. Either is made from the other on first need, so a fit serialises nothing, and a
-// model from readRDS is checked by the first call that uses it.
+// A model as an ALTREP raw vector. Its first datum points to the model, or else its second holds
+// the model's bytes. Either is made from the other on need, and takes its place, so a fit
+// serialises nothing and there is never a second copy.
+//
+// saveRDS writes it as a plain raw vector, since R would read an ALTREP object as an empty one
+// wherever weald is not installed.
 #include "r_convert.h"
 
 // R's header needs the types that Rcpp brings in.
@@ -40,34 +43,40 @@ SEXP handle_for(Model model) {
   return Handle(new std::shared_ptr<const Model>(shared));
 }
 
-SEXP write_bytes(SEXP forest) {
+bool is_own(SEXP forest) { return ALTREP(forest) != 0 && R_altrep_inherits(forest, model_class); }
+
+SEXP turn_into_bytes(SEXP forest) {
   BEGIN_RCPP
-  const std::string bytes = serialize(**Handle(R_altrep_data1(forest)));
-  return Rcpp::RawVector(bytes.begin(), bytes.end());
+  Handle held(R_altrep_data1(forest));
+  const std::string bytes = serialize(**held);
+  R_set_altrep_data2(forest, Rcpp::RawVector(bytes.begin(), bytes.end()));
+  R_set_altrep_data1(forest, R_NilValue);
+  held.release();
   END_RCPP
 }
 
-SEXP bytes_of(SEXP forest) {
-  if (R_altrep_data2(forest) == R_NilValue) R_set_altrep_data2(forest, write_bytes(forest));
-  return R_altrep_data2(forest);
-}
-
-// The bytes are not kept, since they would double the model's memory.
-SEXP state_of(SEXP forest) {
-  return R_altrep_data2(forest) == R_NilValue ? write_bytes(forest) : R_altrep_data2(forest);
+SEXP count_bytes(SEXP forest) {
+  BEGIN_RCPP
+  return Rcpp::wrap(static_cast<double>(serialized_size(**Handle(R_altrep_data1(forest)))));
+  END_RCPP
 }
 
 }  // namespace
 
 void register_model_class(DllInfo* library) {
   model_class = R_make_altraw_class("weald_model", "weald", library);
-  R_set_altrep_Length_method(model_class, [](SEXP forest) { return Rf_xlength(bytes_of(forest)); });
-  R_set_altrep_Serialized_state_method(model_class, state_of);
+  R_set_altrep_Length_method(model_class, [](SEXP forest) {
+    return R_altrep_data1(forest) == R_NilValue
+               ? Rf_xlength(R_altrep_data2(forest))
+               : static_cast<R_xlen_t>(Rf_asReal(count_bytes(forest)));
+  });
+  // For objects that weald 0.2.0 or 0.1.0 saved.
   R_set_altrep_Unserialize_method(model_class, [](SEXP /*type*/, SEXP bytes) {
     return R_new_altrep(model_class, R_NilValue, bytes);
   });
   R_set_altvec_Dataptr_method(model_class, [](SEXP forest, Rboolean /*writable*/) -> void* {
-    return RAW(bytes_of(forest));
+    if (R_altrep_data1(forest) != R_NilValue) turn_into_bytes(forest);
+    return RAW(R_altrep_data2(forest));
   });
 }
 
@@ -82,14 +91,22 @@ SEXP from_model(Model model) {
   return R_new_altrep(model_class, handle, R_NilValue);
 }
 
+// The list is changed in place, but only to an equal value.
+SEXP adopt_model(SEXP object, R_xlen_t position) {
+  SEXP forest = VECTOR_ELT(object, position);
+  if (TYPEOF(forest) == RAWSXP && !is_own(forest))
+    SET_VECTOR_ELT(object, position, R_new_altrep(model_class, R_NilValue, forest));
+  return VECTOR_ELT(object, position);
+}
+
 std::shared_ptr<const Model> to_model(SEXP forest) {
-  const bool is_own = ALTREP(forest) != 0 && R_altrep_inherits(forest, model_class);
-  if (is_own && R_altrep_data1(forest) != R_NilValue) return *Handle(R_altrep_data1(forest));
-  SEXP bytes = is_own ? R_altrep_data2(forest) : forest;
+  if (is_own(forest) && R_altrep_data1(forest) != R_NilValue)
+    return *Handle(R_altrep_data1(forest));
+  SEXP bytes = is_own(forest) ? R_altrep_data2(forest) : forest;
   if (TYPEOF(bytes) != RAWSXP) refuse("this object holds no weald model");
   const Handle handle(handle_for(deserialize(
       {reinterpret_cast<const char*>(RAW(bytes)), static_cast<size_t>(Rf_xlength(bytes))})));
-  if (is_own) {
+  if (is_own(forest)) {
     R_set_altrep_data1(forest, handle);
     R_set_altrep_data2(forest, R_NilValue);
   }

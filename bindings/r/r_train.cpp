@@ -2,6 +2,7 @@
 #include "forest/permutation_test.h"
 #include "forest/stream.h"
 #include "forest/train.h"
+#include "model/strip.h"
 #include "r_convert.h"
 
 namespace weald::r {
@@ -39,8 +40,11 @@ SEXP presort_table(SEXP x, int threads) {
 
 SEXP fit(const Rcpp::List& given, int threads, SEXP on_progress) {
   const ForestRequest request = to_request(given);
-  return from_model(
-      run(threads, [&](Job& job) { return Training(request, job).fit(job); }, on_progress));
+  Model model =
+      run(threads, [&](Job& job) { return Training(request, job).fit(job); }, on_progress);
+  // rfArb validates by default, so that alone is no request to save the results for each row.
+  if (!is_on(model, "keep_leaves")) model.settings["oob_score"] = false;
+  return from_model(std::move(model));
 }
 
 // With the model's own settings.

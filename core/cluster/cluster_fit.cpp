@@ -10,12 +10,29 @@
 #include "cluster/cluster_out_of_bag.h"
 #include "cluster/cluster_row_search.h"
 #include "cluster/cluster_store.h"
+#include "forest/fingerprint.h"
 #include "model/finish_tree.h"
 #include "model/format.h"
 #include "support/error.h"
 
 namespace weald::cluster {
 namespace {
+
+// All workers call it together.
+uint64_t shared_fingerprint(const Share& share, Network& network) {
+  uint64_t sum = 0;
+  if (!share.own.slabs.empty()) {
+    sum = fingerprint(share.schema, ColumnStore(share.own.slabs, share.schema).table(),
+                      share.rows_of(network.rank()), share.rows);
+  }
+  Outbox out;
+  out.fixed(sum);
+  Mail mail = network.broadcast(out);
+  sum = 0;
+  for (Inbox& inbox : mail.inboxes) sum += inbox.fixed<uint64_t>();
+  mail.finish();
+  return sum;
+}
 
 class WorkerFit {
  public:
@@ -39,7 +56,10 @@ class WorkerFit {
     model_.schema = share.schema;
     model_.outputs = target_.outputs;
     model_.add_training_set(std::make_shared<const TrainingSet>(
-        TrainingSet{.rows = target_.rows, .fingerprint = target_.fingerprint(), .responses = {}}));
+        TrainingSet{.rows = target_.rows,
+                    .fingerprint = target_.fingerprint(),
+                    .responses = {},
+                    .x_fingerprint = shared_fingerprint(share, network)}));
   }
 
   FitPart run() {

@@ -7,6 +7,7 @@
 #include "cluster/cluster_store.h"
 #include "forest/out_of_bag.h"
 #include "forest/row_error.h"
+#include "forest/unscored_rows.h"
 #include "model/predict.h"
 
 namespace weald::cluster {
@@ -40,23 +41,27 @@ void write_errors(Outbox& out, const Model& model, const Share& share, const Tar
 // The errors are added in the order of the rows, so that the workers do not change the sum.
 double out_of_bag_error(const Model& model, const Share& share, const Target& target,
                         Network& network, Job& job) {
-  check_training_rows(model, target);
+  check_training_y(model, target);
   std::vector<Outbox> outboxes(network.size());
   if (!share.own.slabs.empty())
     write_errors(outboxes[0], model, share, target, share.rows_of(network.rank()), job);
   Mail mail = network.exchange(std::move(outboxes));
   double sum = 0;
   double scored = 0;
+  std::vector<bool> unscored(target.rows);
   for (const Extent& extent : share.extents) {
     for (size_t i = 0; network.rank() == 0 && i < extent.rows; ++i) {
       const auto error = mail[extent.worker].fixed<double>();
+      unscored[extent.first_row + i] = std::isnan(error);
       if (std::isnan(error)) continue;
       sum += error;
       ++scored;
     }
   }
   mail.finish();
-  return scored > 0 ? sum / scored : kNone;
+  const auto is_unscored = [&](size_t row) -> bool { return unscored[row]; };
+  return scored > 0 && bias_from_unscored(model, target, is_unscored).empty() ? sum / scored
+                                                                              : kNone;
 }
 
 }  // namespace weald::cluster

@@ -61,8 +61,7 @@ std::vector<double> half_spreads(const Model& model, const RowSource& source, bo
     const std::span members = rest.first(std::min(together, rest.size()));
     rest = rest.subspan(members.size());
     SortedLeaves sorted(model, members, 0);
-    const RowMasks skipped =
-        out_of_bag ? bag_masks(model, members, source.rows(), job) : RowMasks();
+    const RowMasks skipped = out_of_bag ? bag_masks(members, source.rows(), job) : RowMasks();
     visit_leaves(model, members, source, skipped, job, [&](const Arrivals& arrivals) {
       add_half_spreads(arrivals, sorted, predictions.data(), 1 / all, spreads.data());
       for (const uint32_t row : arrivals.rows) ++trees[arrivals.first + row];
@@ -76,7 +75,7 @@ std::vector<double> half_spreads(const Model& model, const RowSource& source, bo
 
 void calibrate_intervals(Model& model, const RowSource& training_rows,
                          std::span<const uint32_t> copies, Job& job) {
-  if (!model.one_response() || !keeps_leaves(model)) return;
+  if (!model.one_response() || !keeps_leaves(model) || !model.out_of_bag.bias.empty()) return;
   OutOfBag& results = model.out_of_bag;
   const size_t rows = training_rows.rows();
   const std::vector<double> y = training_responses(model, 0);
@@ -109,6 +108,8 @@ std::vector<double> predict_intervals(const Model& model, const Table& table, do
   if (model.outputs.count > 1)
     refuse("intervals need one response, but this model has ", model.outputs.count,
            "; use quantiles");
+  if (!model.out_of_bag.bias.empty())
+    refuse("intervals are calibrated on out-of-bag rows, but ", model.out_of_bag.bias);
   const std::vector<double>& errors = model.out_of_bag.scaled_errors;
   if (errors.empty())
     refuse(

@@ -13,8 +13,8 @@
 
 namespace weald {
 
-// Adds the calibration to a model's out-of-bag results, if it has one response and kept its leaves.
-// A row with no `copies` has no weight, and plays no part.
+// Adds the calibration to a model's out-of-bag results, if it has one response, kept its leaves
+// and those results are not biased. A row with no `copies` has no weight, and plays no part.
 void calibrate_intervals(Model& model, const RowSource& training_rows,
                          std::span<const uint32_t> copies, Job& job);
 

@@ -10,7 +10,9 @@ namespace weald {
 inline constexpr uint32_t kSkipped = UINT32_MAX;
 
 struct LeafBlock {
-  size_t number;  // of the block; the blocks do not depend on the threads
+  // Of its task: some consecutive blocks, which one thread takes in order. The tasks do not depend
+  // on the threads.
+  size_t number;
   size_t first;
   size_t rows;
   size_t worker;
@@ -19,6 +21,7 @@ struct LeafBlock {
   uint32_t node(size_t tree, size_t row) const { return nodes[(tree * rows) + row]; }
 };
 
+// How many tasks the blocks form: at most 256, however many trees and rows there are.
 size_t count_leaf_blocks(const Model& model, const RowSource& source);
 
 // Calls `use` for each block, from up to job.workers(count_leaf_blocks(...)) threads.

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "model/finish_tree.h"
+#include "model/strip.h"
 #include "support/error.h"
 
 namespace weald {
@@ -74,21 +75,11 @@ Model single_tree(const Model& model, size_t member) {
   model.require_forest("trees that predict on their own");
   Model tree = without_trees(model);
   tree.kind = "decision_tree";
+  tree.settings.erase("oob_score");
   tree.members = {model.members.at(member)};
   tree.members[0].training_set =
       tree.add_training_set(model.training_sets[tree.members[0].training_set]);
   return tree;
-}
-
-Model without_leaves(Model model) {
-  model.require_forest("leaf records");
-  for (Member& member : model.members) {
-    const auto thin = std::make_shared<Tree>(*member.tree);
-    thin->members = {};
-    member.tree = thin;
-  }
-  model.settings["keep_leaves"] = false;
-  return model;
 }
 
 Model merge(std::span<const Model* const> models) {
@@ -99,6 +90,8 @@ Model merge(std::span<const Model* const> models) {
     if (model.is_boosted())
       refuse("cannot merge: model ", number, " is a boosted model, and only forests merge");
     check_mergeable(*models[0], model, number);
+    if (is_on(merged, "keep_leaves") && !is_on(model, "keep_leaves"))
+      merged.settings["keep_leaves"] = {};
     const Renumbering numbers = add_levels(model.schema, merged.schema);
     for (Member member : model.members) {
       if (!numbers.empty()) member.tree = renumber(*member.tree, numbers);

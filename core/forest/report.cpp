@@ -56,8 +56,7 @@ Report add_up(const Model& model, const Table& table, const Scoring& scoring, bo
   for (size_t first = 0; first < model.members.size(); first += together) {
     const auto members =
         std::span(model.members).subspan(first, std::min(together, model.members.size() - first));
-    const RowMasks skipped =
-        scoring.out_of_bag ? bag_masks(model, members, table.rows, job) : RowMasks();
+    const RowMasks skipped = scoring.out_of_bag ? bag_masks(members, table.rows, job) : RowMasks();
     visit_leaves(model, members, source, skipped, job, [&](const Arrivals& arrivals) {
       std::vector<double> shares;
       for (size_t i = 0; i < arrivals.rows.size(); ++i) {
@@ -102,12 +101,15 @@ RowSource Scoring::source(const Model& model, const Table& table) const {
 }
 
 RowMasks Scoring::masks(const Model& model, const Table& table, Job& job) const {
-  return out_of_bag ? bag_masks(model, model.members, table.rows, job) : RowMasks();
+  if (!out_of_bag) return {};
+  check_training_x(model, table);
+  return bag_masks(model.members, table.rows, job);
 }
 
 Report report(const Model& model, const Table& table, const Scoring& scoring, bool with_nodes,
               Job& job) {
   model.require_forest("votes and out-of-bag results");
+  if (scoring.out_of_bag) check_training_x(model, table);
   Report result = add_up(model, table, scoring, with_nodes, 1, job);
   mend_overflow(result.predictions,
                 [&] { return add_up(model, table, scoring, false, kHeadroom, job).predictions; });

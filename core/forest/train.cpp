@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "device/gpu_search.h"
+#include "forest/fingerprint.h"
 #include "forest/intervals.h"
 #include "forest/out_of_bag.h"
 #include "model/finish_tree.h"
@@ -33,6 +34,11 @@ size_t count_trees(SettingsReader& reader, const ForestRequest& request) {
            " trees already fitted when warm_start is on");
   }
   return trees;
+}
+
+// Given without a value, it keeps them too, but not in a saved model.
+bool wants_leaves(const SettingsReader::Entry& entry) {
+  return entry.empty() ? entry.given : entry.flag(false);
 }
 
 std::optional<std::vector<size_t>> categorical_columns(const SettingsReader::Entry& entry,
@@ -123,7 +129,7 @@ Training::Training(const ForestRequest& request, Job& job)
       sampling_(reader_, target_, request.sample_weights, request.groups, request.bags, seed_),
       trees_(count_trees(reader_, request)),
       out_of_bag_(reader_.take("oob_score").flag(false)),
-      keep_leaves_(reader_.take("keep_leaves").flag(false)),
+      keep_leaves_(wants_leaves(reader_.take("keep_leaves"))),
       frame_(request.presorted) {
   const SettingsReader::Entry max_bins = reader_.take("max_bins");
   const size_t bins = max_bins.empty() ? 0 : max_bins.whole(0, 2, INT32_MAX);
@@ -144,7 +150,10 @@ Training::Training(const ForestRequest& request, Job& job)
     refuse(
         "with warm_start, monotonic_cst must stay as it was, or the earlier trees would break it");
   }
-  if (request.earlier && out_of_bag_) check_training_rows(*request.earlier, target_);
+  if (request.earlier && out_of_bag_) {
+    check_training_y(*request.earlier, target_);
+    check_training_x(*request.earlier, table());
+  }
   if (outlined) {
     schema_.check(request.x);
     frame_ = std::make_shared<const Frame>(target_.rows, schema_);
@@ -158,6 +167,16 @@ const Table& Training::table() {
   if (request_.x.rows > 0) return request_.x;
   if (decoded_.rows == 0) decoded_ = request_.presorted->decode();
   return decoded_;
+}
+
+uint64_t Training::x_fingerprint() const {
+  const Table& x = request_.x;
+  if (x.rows == 0) return fingerprint(*request_.presorted);
+  if (!x.on_gpu) return fingerprint(frame_->schema(), x);
+  std::vector<uint32_t> places(request_.x_sample.rows);
+  for (size_t i = 0; i < places.size(); ++i)
+    places[i] = static_cast<uint32_t>(i * fingerprint_step(x.rows, x.width()));
+  return fingerprint(frame_->schema(), request_.x_sample, places, x.rows);
 }
 
 Recipe Training::recipe(Job& job) {
@@ -188,7 +207,8 @@ Model Training::fit(Job& job) {
                       : model.add_training_set(std::make_shared<const TrainingSet>(TrainingSet{
                             .rows = target_.rows,
                             .fingerprint = target_.fingerprint(),
-                            .responses = keep_leaves_ ? target_.values : std::vector<double>()}));
+                            .responses = keep_leaves_ ? target_.values : std::vector<double>(),
+                            .x_fingerprint = x_fingerprint()}));
   const Recipe recipe = this->recipe(job);
   grow_trees(recipe, first, trees_, job, [&](const GrownTree& grown) {
     model.members[grown.index] = {

@@ -24,6 +24,7 @@ struct ForestRequest {
   Settings settings;
   GivenBags bags;
   std::shared_ptr<const Model> earlier;  // a warm start keeps this model's trees and adds to them
+  Table x_sample = {};  // if x is on a GPU: a copy of the rows that its fingerprint reads
 };
 
 // Refuses an empty X, and a y of another length.
@@ -59,6 +60,8 @@ class Training {
   PruningPath pruning_path(Job& job);
 
  private:
+  uint64_t x_fingerprint() const;
+
   const ForestRequest& request_;
   Table decoded_;
   SettingsReader reader_;

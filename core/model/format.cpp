@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/format_schema.h"
+#include "model/strip.h"
 #include "model/validate.h"
 #include "support/bytes.h"
 #include "support/files.h"
@@ -32,24 +33,26 @@ void tree_arrays(Io& io, T& tree) {
 }
 
 template <class Io, class T>
-void plan_fields(Io& io, T& plan) {
+void plan_fields(Io& io, uint64_t version, T& plan) {
   io(plan.rows);
   io(plan.draws);
   io(plan.replace);
   io(plan.groups);
   io(plan.chances);
   io(plan.chosen);
+  if (version >= 2) io(plan.stripped);
 }
 
 template <class Io, class T>
-void training_set_fields(Io& io, T& set) {
+void training_set_fields(Io& io, uint64_t version, T& set) {
   io(set.rows);
   io(set.fingerprint);
   io(set.responses);
+  if (version >= 2) io(set.x_fingerprint);
 }
 
 template <class Io, class T>
-void model_fields(Io& io, T& model) {
+void model_fields(Io& io, uint64_t version, T& model) {
   io(model.kind);
   io(model.schema.columns);
   io(model.schema.names);
@@ -59,6 +62,7 @@ void model_fields(Io& io, T& model) {
   io(model.out_of_bag.predictions);
   io(model.out_of_bag.score);
   io(model.out_of_bag.unscored_rows);
+  if (version >= 2) io(model.out_of_bag.bias);
   io(model.out_of_bag.scaled_errors);
   io(model.out_of_bag.spread_floor);
   io(model.out_of_bag.least_response);
@@ -110,14 +114,16 @@ Setting read_setting(Reader& in) {
 }
 
 // A member whose plan differs from the one before it is preceded by that plan.
-void write_members(Writer& out, const std::vector<Member>& members) {
+template <class Out>
+void write_members(Out& out, const std::vector<Member>& members, const Job& job) {
   out(uint64_t{members.size()});
   const BagPlan* plan = nullptr;
   for (const Member& member : members) {
+    job.throw_if_cancelled();
     const bool new_plan = plan != member.plan.get() && (plan == nullptr || *plan != *member.plan);
     plan = member.plan.get();
     out(static_cast<uint8_t>(new_plan));
-    if (new_plan) plan_fields(out, *plan);
+    if (new_plan) plan_fields(out, kFormatVersion, *plan);
     out(member.seed);
     out(member.index);
     out(member.training_set);
@@ -127,11 +133,50 @@ void write_members(Writer& out, const std::vector<Member>& members) {
   }
 }
 
-std::vector<Member> read_members(Reader& in) {
+// Stands in for a Writer, and only counts.
+struct ByteCounter {
+  template <Number T>
+  void operator()(const T& number) {
+    bytes += sizeof number;
+  }
+  template <Number T>
+  void operator()(const std::vector<T>& items) {
+    bytes += sizeof(uint64_t) + (items.size() * sizeof(T));
+  }
+  void raw(const void* /*data*/, size_t size) { bytes += size; }
+
+  size_t bytes = 0;
+};
+
+size_t member_bytes(const std::vector<Member>& members) {
+  ByteCounter counter;
+  write_members(counter, members, Job(1));
+  return counter.bytes;
+}
+
+// What comes before the trees.
+void write_head(Writer& out, const Model& model) {
+  model_fields(out, kFormatVersion, model);
+  write_settings(out, model.settings);
+  write_column_kinds(out, model.schema);
+  out(uint64_t{model.training_sets.size()});
+  for (const auto& set : model.training_sets) training_set_fields(out, kFormatVersion, *set);
+}
+
+// What comes after them.
+void write_tail(Writer& out, const Model& model) {
+  if (model.is_boosted()) {
+    out(static_cast<uint8_t>(model.boosting.link));
+    boosting_fields(out, model.boosting);
+  }
+}
+
+std::vector<Member> read_members(Reader& in, uint64_t version, const Job& job) {
   std::vector<Member> members(in.count(sizeof(Member)));
   std::shared_ptr<BagPlan> plan;
   for (Member& member : members) {
-    if (in.get<uint8_t>() != 0) plan_fields(in, *(plan = std::make_shared<BagPlan>()));
+    job.throw_if_cancelled();
+    if (in.get<uint8_t>() != 0) plan_fields(in, version, *(plan = std::make_shared<BagPlan>()));
     if (!plan) refuse_damaged("the first tree has no sampling plan");
     member.plan = plan;
     in(member.seed);
@@ -153,23 +198,15 @@ void check_magic(std::string_view bytes) {
 
 }  // namespace
 
-std::string serialize(const Model& model) {
+std::string serialize(const Model& model, const Job& job) {
   Writer out;
-  size_t bytes = 0;
-  for (const Member& member : model.members)
-    bytes += 256 + (16 * member.tree->nodes()) + (12 * member.tree->members.rows.size());
-  out.bytes.reserve(bytes);
   out.bytes.resize(kHeaderBytes);
-  model_fields(out, model);
-  write_settings(out, model.settings);
-  write_column_kinds(out, model.schema);
-  out(uint64_t{model.training_sets.size()});
-  for (const auto& set : model.training_sets) training_set_fields(out, *set);
-  write_members(out, model.members);
-  if (model.is_boosted()) {
-    out(static_cast<uint8_t>(model.boosting.link));
-    boosting_fields(out, model.boosting);
-  }
+  write_head(out, model);
+  Writer tail;
+  write_tail(tail, model);
+  out.bytes.reserve(out.bytes.size() + member_bytes(model.members) + tail.bytes.size());
+  write_members(out, model.members, job);
+  out.bytes += tail.bytes;
 
   const std::string_view body = std::string_view(out.bytes).substr(kHeaderBytes);
   Writer header{.bytes = std::string(kMagic)};
@@ -179,7 +216,14 @@ std::string serialize(const Model& model) {
   return std::move(out.bytes);
 }
 
-Model deserialize(std::string_view bytes) {
+size_t serialized_size(const Model& model) {
+  Writer rest;
+  write_head(rest, model);
+  write_tail(rest, model);
+  return kHeaderBytes + rest.bytes.size() + member_bytes(model.members);
+}
+
+Model deserialize(std::string_view bytes, const Job& job) {
   check_magic(bytes);
   if (bytes.size() < kHeaderBytes) refuse_damaged("it ends inside its header");
   Reader in(bytes.substr(kMagic.size()));
@@ -195,7 +239,7 @@ Model deserialize(std::string_view bytes) {
   if (in.get<uint64_t>() != checksum(body)) refuse_damaged("its checksum does not match");
 
   Model model;
-  model_fields(in, model);
+  model_fields(in, version, model);
   for (size_t left = in.count(1); left > 0; --left) {
     const auto name = in.get<std::string>();
     model.settings[name] = read_setting(in);
@@ -203,27 +247,34 @@ Model deserialize(std::string_view bytes) {
   read_column_kinds(in, version, model.schema);
   for (size_t left = in.count(1); left > 0; --left) {
     const auto set = std::make_shared<TrainingSet>();
-    training_set_fields(in, *set);
+    training_set_fields(in, version, *set);
     model.training_sets.push_back(set);
   }
-  model.members = read_members(in);
+  model.members = read_members(in, version, job);
   if (model.kind == kBoostedKind) {
     model.boosting.link = static_cast<Link>(in.get<uint8_t>());
     boosting_fields(in, model.boosting);
   }
   if (!in.done()) refuse_damaged("bytes follow its last tree");
-  validate(model);
+  validate(model, job);
   return model;
 }
 
-void save(const Model& model, const std::filesystem::path& path) {
-  replace_file(path, serialize(model));
+std::string saved_bytes(const Model& model, const Job& job) {
+  const std::optional<Model> thin = without_unasked_rows(model);
+  return serialize(thin ? *thin : model, job);
 }
 
-Model load(const std::filesystem::path& path) {
+void save(const Model& model, const std::filesystem::path& path, const Job& job) {
+  const std::string bytes = saved_bytes(model, job);
+  job.throw_if_cancelled();
+  replace_file(path, bytes);
+}
+
+Model load(const std::filesystem::path& path, const Job& job) {
   try {
     check_magic(read_file(path, kMagic.size()));
-    return deserialize(read_file(path));
+    return deserialize(read_file(path), job);
   } catch (const std::invalid_argument& error) {
     refuse("cannot load ", path, ": ", error.what());
   }

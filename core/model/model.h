@@ -22,9 +22,15 @@ inline constexpr int64_t kMostTrees = 10'000'000;
 // The rows that some trees were fitted on. A model has several after a merge, or a warm start on
 // other data; its training rows are then those of each in turn.
 struct TrainingSet {
+  // Version 1 of the format has no fingerprint of X, and any X then matches.
+  bool matches_x(uint64_t other) const {
+    return x_fingerprint == 0 || other == 0 || x_fingerprint == other;
+  }
+
   uint64_t rows = 0;
   uint64_t fingerprint = 0;       // of the target
   std::vector<double> responses;  // outputs x rows, if leaves were kept
+  uint64_t x_fingerprint = 0;     // 0 if it is unknown
 };
 
 struct Member {
@@ -40,6 +46,7 @@ struct OutOfBag {
   std::vector<double> predictions;  // training rows x width; NaN for a row that was in every bag
   double score = 0;                 // accuracy or R^2 of the other rows
   uint64_t unscored_rows = 0;
+  std::string bias;  // if those rows are not like the others: why the score is NaN
   // To calibrate intervals: each row's error over its spread plus the floor, ascending.
   std::vector<double> scaled_errors;
   double spread_floor = 0;
@@ -81,12 +88,18 @@ struct Model {
   void require_forest(const char* what) const {
     if (is_boosted()) refuse(what, " need a forest, but this is a boosted model");
   }
-  // Returns its number. One that the model has already is kept, unless it lacks the responses.
+  // Returns its number. One that the model has already gains only what it lacks.
   uint64_t add_training_set(const std::shared_ptr<const TrainingSet>& set) {
     for (size_t i = 0; i < training_sets.size(); ++i) {
-      if (training_sets[i]->rows != set->rows || training_sets[i]->fingerprint != set->fingerprint)
+      const TrainingSet& own = *training_sets[i];
+      if (own.rows != set->rows || own.fingerprint != set->fingerprint ||
+          !own.matches_x(set->x_fingerprint))
         continue;
-      if (training_sets[i]->responses.empty()) training_sets[i] = set;
+      if (own.responses.size() < set->responses.size() || own.x_fingerprint < set->x_fingerprint) {
+        const auto both = std::make_shared<TrainingSet>(own.responses.empty() ? *set : own);
+        both->x_fingerprint = std::max(own.x_fingerprint, set->x_fingerprint);
+        training_sets[i] = both;
+      }
       return i;
     }
     training_sets.push_back(set);

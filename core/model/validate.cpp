@@ -99,7 +99,7 @@ void validate_boosting(const Model& model) {
 
 }  // namespace
 
-void validate(const Model& model) {
+void validate(const Model& model, const Job& job) {
   const Schema& schema = model.schema;
   const Outputs& outputs = model.outputs;
   require(schema.columns >= 1 && schema.columns <= kMostColumns &&
@@ -124,6 +124,7 @@ void validate(const Model& model) {
   }
   const BagPlan* plan = nullptr;
   for (const Member& member : model.members) {
+    job.throw_if_cancelled();
     if (member.plan.get() != plan) validate_plan(*(plan = member.plan.get()));
     require(member.training_set < model.training_sets.size() &&
                 model.training_sets[member.training_set]->rows == plan->rows,

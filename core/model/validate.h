@@ -5,6 +5,6 @@
 namespace weald {
 
 // Refuses a loaded model unless every length and index in it is safe to use.
-void validate(const Model& model);
+void validate(const Model& model, const Job& job);
 
 }  // namespace weald

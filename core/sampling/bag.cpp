@@ -9,6 +9,11 @@
 namespace weald {
 
 Bagger::Bagger(const BagPlan& plan) : plan_(plan), units_(plan.units()) {
+  if (plan.stripped != 0) {
+    refuse(
+        "the trees' bags depend on weights, groups or a sampler, which a saved model holds only if "
+        "it was fitted with oob_score=True or keep_leaves=True, and a stripped one never does");
+  }
   if (plan.chances.empty() || plan.replace == 0) return;
   const auto likeliest = std::ranges::max_element(plan.chances);
   double sum = 0;

@@ -20,6 +20,7 @@ struct BagPlan {
   std::vector<uint32_t> groups;  // each row's, if the units drawn are groups and not rows
   std::vector<double> chances;   // relative, for each unit; none if all are equal
   std::vector<uint32_t> chosen;  // by the user's sampler, in place of all the above; ascending
+  uint8_t stripped = 0;  // whether some of those three were removed, so that no bag is known
 
   size_t units() const {
     return groups.empty() ? rows : *std::ranges::max_element(groups) + size_t{1};
@@ -29,6 +30,7 @@ struct BagPlan {
 
 class Bagger {
  public:
+  // Refuses a plan that was stripped.
   explicit Bagger(const BagPlan& plan);
 
   // Sets counts[row] to the number of times that the tree drew it.

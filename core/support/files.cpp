@@ -1,5 +1,6 @@
 #include "support/files.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include <deque>
 #include <memory>
 #include <random>
+#include <tuple>
 
 #include "support/error.h"
 
@@ -33,11 +35,28 @@ struct Remover {
   fs::path path;
 };
 
+// weakly_canonical stops at a link that leads nowhere.
+fs::path follow_links(const fs::path& path) {
+  constexpr int kMostLinks = 40;  // as Linux has it
+  fs::path target = fs::weakly_canonical(fs::absolute(path));
+  for (int links = 0; links < kMostLinks && fs::is_symlink(target); ++links)
+    target = fs::weakly_canonical(target.parent_path() / fs::read_symlink(target));
+  if (fs::is_symlink(target)) refuse("cannot save to ", path, ": its links form a loop");
+  return target;
+}
+
+// Only root may give a file to another user, but anyone may give it to a group of their own.
+void copy_owner(const fs::path& earlier, int file) {
+  struct stat facts = {};
+  if (stat(earlier.c_str(), &facts) != 0) fail("cannot write", earlier);
+  std::ignore = fchown(file, static_cast<uid_t>(-1), facts.st_gid);
+  std::ignore = fchown(file, facts.st_uid, static_cast<gid_t>(-1));
+}
+
 // A file's new bytes, written beside it.
 class Draft {
  public:
-  Draft(const fs::path& path, std::string_view bytes)
-      : target_(fs::weakly_canonical(fs::absolute(path))) {
+  Draft(const fs::path& path, std::string_view bytes) : target_(follow_links(path)) {
     const fs::file_status earlier = fs::status(target_);
     if (fs::exists(earlier) && !fs::is_regular_file(earlier)) {
       refuse("cannot save to ", path, ": it is not a regular file");
@@ -48,7 +67,10 @@ class Draft {
     const File file(std::fopen(draft.c_str(), "wbx"));
     if (!file) fail("cannot write", path);
     draft_.path = draft;
-    if (fs::exists(earlier)) fs::permissions(draft, earlier.permissions());
+    if (fs::exists(earlier)) {
+      fs::permissions(draft, earlier.permissions());
+      copy_owner(target_, fileno(file.get()));
+    }
     if (std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
         std::fflush(file.get()) != 0 || fsync(fileno(file.get())) != 0) {
       fail("cannot write", path);

@@ -13,7 +13,8 @@ namespace weald {
 std::string read_file(const std::filesystem::path& path, size_t limit = SIZE_MAX);
 
 // Writes beside `path` and then renames, so that a failure leaves any earlier file as it was. That
-// file's permissions are kept, and a symbolic link is followed.
+// file's permissions are kept, and its owner and group as far as this user may give them away. A
+// symbolic link is followed, even to a file that does not exist yet.
 void replace_file(const std::filesystem::path& path, std::string_view bytes);
 
 // The same, but no file is renamed until all have been written.

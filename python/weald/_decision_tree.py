@@ -7,6 +7,7 @@ from sklearn.utils.metadata_routing import UNUSED
 
 from weald import _core
 from weald._estimator import Estimator
+from weald._one_fit import one_fit
 from weald._tasks import Classifier, Regressor
 from weald._types import (
     Array,
@@ -36,6 +37,7 @@ class DecisionTree(Estimator):
         return super().decision_path(X)[0]
 
     @property
+    @one_fit
     def max_features_(self) -> int:
         """The number of candidates in each node."""
         return _core.count_candidates(self._fitted.settings["max_features"], self.n_features_in_)
@@ -81,7 +83,7 @@ class DecisionTreeClassifier(Classifier, DecisionTree):
         min_gain_ratio: float = 0.0,
         split_quantile: float | PerFeature = 0.5,
         max_bins: int | None = None,
-        keep_leaves: bool = False,
+        keep_leaves: bool | None = False,
         search: str = "auto",
         device: str = "cpu",
     ) -> None:
@@ -114,7 +116,7 @@ class DecisionTreeRegressor(Regressor, DecisionTree):
         min_gain_ratio: float = 0.0,
         split_quantile: float | PerFeature = 0.5,
         max_bins: int | None = None,
-        keep_leaves: bool = True,
+        keep_leaves: bool | None = None,
         search: str = "auto",
         device: str = "cpu",
     ) -> None:

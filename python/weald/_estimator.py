@@ -1,7 +1,6 @@
 """What every estimator shares: fitting through the core, and presenting the model that results."""
 
 import inspect
-import os
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,13 +13,14 @@ from sklearn.exceptions import NotFittedError
 from tqdm.auto import tqdm
 
 from weald import _core, _gpu, _settings, _targets
-from weald._export import ensemble, onnx, treelite
+from weald._one_fit import one_fit
 from weald._predictors import Predictors
 from weald._types import Array, Data, Floats, Setting
 
 # The core takes these in other ways than as settings, and no model holds them.
 RUN_PARAMETERS = ("n_jobs", "verbose", "warm_start", "sampler")
-SET_BY_SOME_FITS = ("feature_names_in_", "oob_score_", "oob_prediction_", "oob_decision_function_")
+FOR_EACH_ROW = ("oob_prediction_", "oob_decision_function_")
+SET_BY_SOME_FITS = ("feature_names_in_", "oob_score_", *FOR_EACH_ROW)
 
 
 class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
@@ -140,6 +140,9 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
             list(map(_targets.class_type, classes)),
             self._to_settings(earlier.names if earlier else predictors.names, categorical, classes),
         )
+        if on_gpu:
+            step = _core.fingerprint_step(predictors.rows, predictors.columns)
+            request.sample_x(Predictors(_gpu.to_host(x[::step])).for_training([]))
         if (sampler := getattr(self, "sampler", None)) is not None:
             if not callable(sampler):
                 raise ValueError(
@@ -224,6 +227,7 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         """Arranges values whose last axis is the columns of a prediction."""
         raise NotImplementedError
 
+    @one_fit
     def shap_values(self, X: Data) -> Any:
         """Rows x features, x classes or outputs if there are several: TreeSHAP contributions.
 
@@ -233,6 +237,7 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         return self._by_output(model.shap_values(table, self._threads))
 
     @property
+    @one_fit
     def expected_value_(self) -> Any:
         """The mean prediction over the training weight, from which SHAP values start."""
         return self._by_output(self._fitted.expected_values())
@@ -243,12 +248,14 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
             raise IndexError(f"there is no tree {i}; the model has {trees}")
         return i % trees
 
+    @one_fit
     def tree_table(self, i: int = 0) -> dict[str, Any]:
         """Tree `i` as columns, with a row for each node. docs/explanation.md describes them."""
         table = self._fitted.tree_table(self._member(i))
         sets = table["left_levels"]
         return table | {"left_levels": [sets.get(node, []) for node in range(len(table["left"]))]}
 
+    @one_fit
     def export_text(self, i: int = 0, max_depth: int | None = None) -> str:
         """Tree `i` as nested rules."""
         if max_depth is not None and max_depth < 0:
@@ -264,32 +271,6 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
     def n_nodes_(self) -> int:
         """Nodes in the whole model."""
         return self._fitted.nodes
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes a file for `weald.load`. If this fails, any earlier file stays as it was."""
-        if _targets.OTHER_OBJECTS in self._fitted.class_types:
-            raise ValueError(
-                "a model file holds class labels that are numbers, text or dates; use pickle for "
-                "labels of other types"
-            )
-        self._fitted.save(path)
-
-    def to_treelite(self) -> Any:
-        """A `treelite.Model` that predicts the same from `to_matrix(X)`."""
-        return treelite.convert(ensemble.Ensemble(self._fitted))
-
-    def to_onnx(self) -> Any:
-        """An `onnx.ModelProto` that predicts the same from `to_matrix(X)`, its input "X"."""
-        return onnx.convert(ensemble.Ensemble(self._fitted), self._classes)
-
-    def to_matrix(self, X: Data) -> Floats:
-        """X as an exported model reads it: doubles, with `category_codes_` for the levels."""
-        return ensemble.to_matrix(*self._read(X))
-
-    @property
-    def category_codes_(self) -> dict[int, dict[str, float]]:
-        """For each categorical column, the number that stands for each label in an export."""
-        return ensemble.category_codes(self._fitted)
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in vars(self)

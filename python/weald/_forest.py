@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from sklearn.base import clone
@@ -10,6 +10,7 @@ from sklearn.base import clone
 from weald import _core
 from weald._decision_tree import DecisionTreeClassifier, DecisionTreeRegressor
 from weald._estimator import Estimator
+from weald._one_fit import one_fit
 from weald._predictors import as_array
 from weald._tasks import label_outputs, one_or_all, split_outputs
 from weald._types import Array, Data, Floats
@@ -21,6 +22,11 @@ def _decision_function(probabilities: Floats, classes: list[Array]) -> Any:
     if len(classes) > 1 and len({len(labels) for labels in classes}) == 1:
         return np.stack(by_output, axis=-1)
     return one_or_all(by_output)
+
+
+def _warn_of_bias(bias: str, what: str, stacklevel: int = 3) -> None:
+    if bias:
+        warnings.warn(f"{what} is NaN: {bias}.", stacklevel=stacklevel)
 
 
 class Importance(NamedTuple):
@@ -48,6 +54,9 @@ class Trees(Sequence[Any]):
 
 
 class Forest(Estimator):
+    # Routed groups are for the splitter, unless set_fit_request asks for them here too.
+    __metadata_request__fit: ClassVar = {"groups": False}
+
     def fit(self, X: Data, y: Data, sample_weight: Data = None, groups: Data = None) -> Self:
         """Grows the forest. If this fails or is interrupted, any earlier fit stays as it was.
 
@@ -62,6 +71,8 @@ class Forest(Estimator):
     ) -> dict[str, Any]:
         attributes = super()._fitted_attributes(model, classes, y)
         predictions = model.oob_predictions()
+        if predictions.size or model.settings.get("oob_score"):
+            attributes["oob_score_"] = model.oob_score
         if not predictions.size:
             return attributes
         scored = ~np.isnan(predictions[:, 0])
@@ -71,11 +82,15 @@ class Forest(Estimator):
         else:
             predicted = predictions[:, 0] if model.outputs == 1 else predictions
             attributes["oob_prediction_"] = predicted
-        attributes["oob_score_"] = model.oob_score
-        if y is not None and callable(self.oob_score):
+        if y is None:
+            return attributes
+        if model.oob_bias:
+            _warn_of_bias(model.oob_bias, "oob_score_", stacklevel=6)
+            return attributes
+        if callable(self.oob_score):
             truth = as_array(y).reshape(predicted.shape)
             attributes["oob_score_"] = self.oob_score(truth[scored], predicted[scored])
-        if y is not None and model.oob_unscored_rows:
+        if model.oob_unscored_rows:
             warnings.warn(
                 f"Some inputs do not have OOB scores: {model.oob_unscored_rows} of {len(scored)} "
                 "rows were in every bag. They get NaN and are left out of oob_score_. More trees "
@@ -90,6 +105,7 @@ class Forest(Estimator):
         return self._fitted.drawn_rows(self._threads)
 
     @property
+    @one_fit
     def estimators_(self) -> Sequence[Any]:
         """The trees, as `DecisionTreeClassifier` or `DecisionTreeRegressor`."""
         return Trees(self._fitted, self._classes)
@@ -111,12 +127,17 @@ class Forest(Estimator):
     def oob_curve(self, X: Data, y: Data) -> Floats:
         """For the training rows: the out-of-bag error of the first 1, 2, ... trees.
 
-        The error is the mean squared error, or the share of wrong classes.
+        The error is the mean squared error, or the share of wrong classes. It is NaN for as long
+        as too many rows that weights or a sampler favour have been in every bag.
         """
         model, table = self._read(X)
-        return model.oob_curve(table, self._encode_target(y)[0], self._threads)
+        errors, bias = model.oob_curve(table, self._encode_target(y)[0], self._threads)
+        _warn_of_bias(bias, "oob_curve")
+        return errors
 
     def oob_importance(self, X: Data, y: Data) -> Importance:
         """For the training rows: permutation importance, in the units of `oob_curve`."""
         model, table = self._read(X)
-        return Importance(*model.oob_importance(table, self._encode_target(y)[0], self._threads))
+        mean, error, bias = model.oob_importance(table, self._encode_target(y)[0], self._threads)
+        _warn_of_bias(bias, "oob_importance")
+        return Importance(mean, error)

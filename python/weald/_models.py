@@ -9,6 +9,7 @@ from weald._boosted_trees import BoostedTreesClassifier, BoostedTreesRegressor
 from weald._decision_tree import DecisionTreeClassifier, DecisionTreeRegressor
 from weald._estimator import Estimator
 from weald._extra_trees import ExtraTreesClassifier, ExtraTreesRegressor
+from weald._one_fit import snapshot
 from weald._random_forest import RandomForestClassifier, RandomForestRegressor
 
 # By kind: the regressor and the classifier.
@@ -38,6 +39,7 @@ def merge(models: Iterable[Estimator]) -> Any:
     for part in parts:
         if not isinstance(part, Estimator):
             raise TypeError(f"merge takes weald estimators; got {type(part).__name__}")
+    parts = list(map(snapshot, parts))
     model = _core.merge([part._fitted for part in parts])
     classes = parts[0]._classes
     return ESTIMATORS[model.kind][bool(classes)]._from_model(model, classes)

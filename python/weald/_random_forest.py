@@ -50,7 +50,7 @@ class RandomForestClassifier(Classifier, Forest):
         min_gain_ratio: float = 0.0,
         split_quantile: float | PerFeature = 0.5,
         max_bins: int | None = None,
-        keep_leaves: bool = False,
+        keep_leaves: bool | None = False,
         search: str = "auto",
         device: str = "cpu",
     ) -> None:
@@ -91,7 +91,7 @@ class RandomForestRegressor(ForestRegressor, Forest):
         min_gain_ratio: float = 0.0,
         split_quantile: float | PerFeature = 0.5,
         max_bins: int | None = None,
-        keep_leaves: bool = True,
+        keep_leaves: bool | None = None,
         search: str = "auto",
         device: str = "cpu",
     ) -> None:

@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 
 from weald import _core, _gpu, _targets
-from weald._estimator import Estimator
+from weald._one_fit import one_fit
+from weald._portable import Portable
 from weald._types import Array, Data, Floats, Levels
 
 
@@ -27,7 +28,7 @@ def label_outputs(positions: Array, classes: list[Array]) -> Array:
     return labels[0] if len(labels) == 1 else np.column_stack(labels)
 
 
-class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
+class Classifier(ClassifierMixin, Portable):  # type: ignore[misc]
     def _encode_target(self, y: Data) -> tuple[_core.Table, list[Array]]:
         return _targets.class_table(y)
 
@@ -50,6 +51,7 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         """The share of rows whose class is predicted rightly."""
         return super().score(*map(_gpu.on_host, (X, y, sample_weight)))
 
+    @one_fit
     def predict(self, X: Data) -> Any:
         """The most probable class of each row, or the first in `classes_` of several such."""
         if _gpu.holds(X):
@@ -59,10 +61,12 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         model, table = self._read(X)
         return label_outputs(model.classify(table, self._threads), self._classes)
 
+    @one_fit
     def predict_proba(self, X: Data) -> Any:
         """Rows x `classes_`: the leaves' class shares, averaged. A list for several outputs."""
         return self._by_output(self._predict(X))
 
+    @one_fit
     def predict_log_proba(self, X: Data) -> Any:
         """The logarithm of `predict_proba`."""
         with np.errstate(divide="ignore"):
@@ -74,13 +78,14 @@ class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         return tags
 
 
-class Regressor(RegressorMixin, Estimator):  # type: ignore[misc]
+class Regressor(RegressorMixin, Portable):  # type: ignore[misc]
     def _encode_target(self, y: Data) -> tuple[_core.Table, list[Array]]:
         return _targets.response_table(y), []
 
     def _by_output(self, values: Floats) -> Any:
         return values[..., 0][()] if self.n_outputs_ == 1 else values
 
+    @one_fit
     def predict(self, X: Data) -> Any:
         """The mean over trees of each row's leaf value; a matrix for several outputs."""
         return self._by_output(self._predict(X))

@@ -6,6 +6,8 @@ r_names <- c(
   monotonic_cst = "regMono", split_quantile = "splitQuant", max_bins = "maxBins",
   sample_weight = "samplingWeight", class_loss = "classWeight", class_weight = "classWeight",
   category_smoothing = "categorySmoothing", holdout = "nHoldout", n_permutations = "nPermutations",
+  "oob_score=True or keep_leaves=True" = "thinLeaves = FALSE",
+  "keep_leaves=True" = "thinLeaves = FALSE",
   "keep_leaves on" = "thinLeaves = FALSE", "oob_score on" = "rfArb() and noValidate = FALSE",
   noise_columns = "noiseColumns", pls_share = "plsShare", min_node_size = "minNodeSize",
   oob_rows = "oobRows", X = "x"
@@ -35,8 +37,8 @@ forest_of <- function(object) {
   if (!inherits(object, c("wealdForest", "wealdTrain", "wealdBoost"))) {
     refuse("this is not a forest from weald; its class is ", class(object)[1])
   }
-  if (is.null(object$forest)) refuse("this object has no trees, since discardState was TRUE")
-  object$forest
+  if (is.null(object[["forest"]])) refuse("this object has no trees, since discardState was TRUE")
+  .Call(C_adopt, object, match("forest", names(object)) - 1)
 }
 
 # `what` is a plural.

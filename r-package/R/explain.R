@@ -28,7 +28,8 @@ importance.wealdForest <- function(x, data = NULL, y = x[["sampler"]]$yTrain, nT
   target <- vector_table(as_response(y), "y")
   threads <- thread_count(nThread)
   found <- core(.Call(C_permutation_importance, forest, model_table(x, data), target, threads))
-  data.frame(found, row.names = names(x$signature$predForm))
+  warn_of_bias(found$bias, "the importance")
+  data.frame(found[c("mean", "standardError")], row.names = names(x$signature$predForm))
 }
 
 #' @rdname importance

@@ -22,8 +22,8 @@ wanted_results <- function(quantVec, quantiles, ctgCensus, indexing, trapUnobser
 #' @param device `"cpu"`, or `"cuda"` to walk the trees on a GPU, with the same results.
 #' @param yTest The true responses, to score the prediction.
 #' @param keyedFrame Accepted; columns are matched by name either way.
-#' @param bagging Take `newdata` to be the training rows, and score each by the trees that left it
-#'   out. A row that was in every sample gets `NA`.
+#' @param bagging Take `newdata` to be the training rows, in order, and score each by the trees
+#'   that left it out. A row that was in every sample gets `NA`.
 #' @return A `PredictReg` (`yPred`, `qPred`, `qEst`, `indices`) or a `PredictCtg` (`yPred`,
 #'   `census`, `prob`, `indices`). `prob` is the mean of the leaves' class shares, `yPred` is the
 #'   most probable class, and `census` counts the trees' votes. With `yTest`, a plain list that also
@@ -51,7 +51,9 @@ predict.wealdForest <- function(object, newdata, sampler = NULL, yTest = NULL, k
   if (is.null(yTest)) {
     return(prediction)
   }
-  c(unclass(prediction), unclass(score_prediction(prediction$yPred, as_response(yTest, "yTest"))))
+  scores <- score_out_of_bag(object, prediction$yPred, as_response(yTest, "yTest"))
+  warn_of_bias(attr(scores, "bias"), "the validation")
+  c(unclass(prediction), unclass(scores))
 }
 
 #' @rdname predict.wealdForest

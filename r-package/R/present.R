@@ -103,7 +103,9 @@ plot.wealdForest <- function(x, data = NULL, y = x[["sampler"]]$yTrain, top = 20
   }
   y <- as_response(y)
   table <- model_table(x, data)
-  errors <- core(.Call(C_curve, x$forest, table, vector_table(y, "y"), thread_count(nThread)))
+  found <- core(.Call(C_curve, x$forest, table, vector_table(y, "y"), thread_count(nThread)))
+  if (nzchar(found$bias)) refuse("there is no out-of-bag error to plot: ", found$bias)
+  errors <- found$errors
   label <- paste("Out-of-bag", if (is.factor(y)) "error rate" else "mean squared error")
   plot_errors(errors, label, given)
   invisible(errors)

@@ -13,7 +13,8 @@
 #' @param impPermute How many times to permute each predictor and measure the out-of-bag error.
 #' @param indexing Report the node that each row ends in, in each tree, counting from 0.
 #' @param maxLeaf The most leaves in a tree, grown best first; 0 is no limit.
-#' @param minInfo,minRatio A split must gain more than this share of its parent's gain.
+#' @param minInfo,minRatio A split must gain more than this share of its parent's gain. Rborist's
+#'   default is 0.01, which lets one strong split end its branch.
 #' @param minNode The fewest distinct sampled rows in a node that may split.
 #' @param nHoldout How many random rows to leave out of every sample.
 #' @param nLevel The most levels, leaves included; 0 is no limit.
@@ -32,7 +33,7 @@
 #' @param splitQuant For each predictor, where a threshold lies between the values either side.
 #' @param streamline Switches on `thinLeaves`.
 #' @param thinLeaves Do not record which rows are in each leaf. Quantiles, intervals and forest
-#'   weights need that record.
+#'   weights need that record. [saveForest()] writes it only if `thinLeaves = FALSE` was given.
 #' @param trapUnobserved Stop a row at the first node that never saw its value. Otherwise it follows
 #'   the heavier child.
 #' @param withRepl Whether to sample with replacement.
@@ -51,7 +52,7 @@
 #' @param data A data frame with the formula's columns.
 #' @return An `rfArb`, with the fields `sampler`, `leaf`, `forest`, `signature`, `training`,
 #'   `prediction` and `validation`, and `importance` if `impPermute` is positive. It survives
-#'   [saveRDS()].
+#'   [saveRDS()], with the response and the out-of-bag predictions; [Streamline()] removes those.
 #' @seealso [predict.wealdForest()], [importance()], [shapValues()], [saveForest()]
 #' @examples
 #' forest <- rfArb(iris[, -5], iris$Species, nTree = 100)
@@ -68,7 +69,7 @@ Rborist <- rfArb
 #' @export
 rfArb.default <- function(x, y, autoCompress = 0.25, ctgCensus = "votes", classWeight = numeric(0),
                           discardState = FALSE, impPermute = 0, indexing = FALSE, maxLeaf = 0,
-                          minInfo = 0.01, minNode = if (is.factor(y)) 2 else 3, nHoldout = 0,
+                          minInfo = 0, minNode = if (is.factor(y)) 2 else 3, nHoldout = 0,
                           nLevel = 0, nSamp = 0, nThread = 0, nTree = 500, noValidate = FALSE,
                           predFixed = 0, predProb = 0, predWeight = numeric(0),
                           quantVec = numeric(0), quantiles = length(quantVec) > 0,
@@ -89,8 +90,8 @@ rfArb.default <- function(x, y, autoCompress = 0.25, ctgCensus = "votes", classW
   }
   if (is.factor(y) && length(wanted$levels) > 0) refuse("quantiles need a numeric response")
   flag(streamline)
-  thinLeaves <- flag(thinLeaves) && length(wanted$levels) == 0
-  given <- as.list(environment())
+  given <- c(as.list(environment()), saves_leaves = !missing(thinLeaves) && !flag(thinLeaves))
+  given$thinLeaves <- flag(thinLeaves) && length(wanted$levels) == 0
   plan <- plan_samples(y, given)
   trained <- train(x, plan, y, given, scores = !noValidate && !is.factor(y))
   forest <- new_forest(trained, plan, brief_call(sys.call()))
@@ -113,9 +114,15 @@ rfArb.formula <- function(formula, data, ...) {
   forest
 }
 
-# do.call() puts the data itself into the call, and a saved forest must not carry that.
+# do.call() puts the data itself into the call, and a formula or a quosure brings its environment.
+# A saved forest must not carry either.
 brief_call <- function(call) {
-  is_brief <- function(part) is.language(part) || (is.atomic(part) && length(part) <= 1)
-  parts <- lapply(call, function(part) if (is_brief(part)) part else quote(.))
-  as.call(c(quote(rfArb), parts[-1]))
+  brief <- function(part) {
+    if (is.call(part) && !is_call_to(part, "function")) {
+      return(as.call(lapply(unclass(part), brief)))
+    }
+    is_brief <- is.name(part) || is.null(part) || (is.atomic(part) && length(part) <= 1)
+    if (is_brief) part else quote(.)
+  }
+  as.call(c(quote(rfArb), lapply(call, brief)[-1]))
 }

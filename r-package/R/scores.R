@@ -10,11 +10,31 @@ score_prediction <- function(predicted, y) {
   if (!is.numeric(y) || NCOL(predicted) != 1) refuse("yTest must be one numeric response")
   scored <- !is.na(predicted) & !is.na(y)
   errors <- (predicted - y)[scored]
-  fields <- list(
-    mse = mean(errors^2), rsq = 1 - sum(errors^2) / sum((y[scored] - mean(y[scored]))^2),
-    mae = mean(abs(errors))
-  )
+  rsq <- if (any(scored)) core(.Call(C_r_squared, vector_table(y, "y"), predicted)) else NaN
+  fields <- list(mse = mean(errors^2), rsq = rsq, mae = mean(abs(errors)))
   structure(fields, class = "ValidReg")
+}
+
+# A row that was in every sample has no out-of-bag prediction. If leaving such rows out would bias
+# the scores they are NaN, and the attribute `bias` says why.
+score_out_of_bag <- function(object, predicted, y) {
+  scores <- score_prediction(predicted, y)
+  if (!anyNA(predicted) || all(is.na(y))) {
+    return(scores)
+  }
+  bias <- core(.Call(C_unscored_bias, object$forest, vector_table(y, "y"), is.na(predicted)))
+  if (nzchar(bias)) {
+    scores[intersect(names(scores), c("mse", "rsq", "mae", "oobError"))] <- NaN
+    attr(scores, "bias") <- bias
+  }
+  scores
+}
+
+# Returns whether there is any.
+warn_of_bias <- function(bias, what) {
+  is_biased <- isTRUE(nzchar(bias))
+  if (is_biased) warning(what, " is NaN: ", bias, call. = FALSE)
+  is_biased
 }
 
 # True classes that the forest never saw get rows of their own.

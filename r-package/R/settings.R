@@ -51,7 +51,7 @@ tree_settings <- function(given, x, y) {
   tell_if_set(given$autoCompress, 0.25, "autoCompress")
   tell_if_set(given$treeBlock, 1, "treeBlock")
   word(given$ctgCensus, "ctgCensus", census_kinds)
-  if (!is.null(given$minRatio) && !identical(given$minInfo, 0.01)) {
+  if (!is.null(given$minRatio) && number(given$minInfo, "minInfo") != 0) {
     refuse("minRatio is an older name of minInfo; set one")
   }
   gain_ratio <- if (is.null(given$minRatio)) given$minInfo else given$minRatio
@@ -64,12 +64,13 @@ tree_settings <- function(given, x, y) {
       feature_weights = by_column("predWeight"),
       monotonic_cst = by_column("regMono"),
       split_quantile = by_column("splitQuant"),
-      keep_leaves = !flag(given$thinLeaves, "thinLeaves"),
       device = word(given$device, "device"),
       max_bins = unless_zero(optional(given, whole, "maxBins")),
       criterion = optional(given, word, "criterion"),
       category_smoothing = optional(given, number, "categorySmoothing")
     )
   )
-  Filter(Negate(is.null), settings)
+  # Leaves that are kept only by default stay out of files. The core takes NULL for that.
+  keeps <- !flag(given$thinLeaves, "thinLeaves")
+  c(Filter(Negate(is.null), settings), list(keep_leaves = if (!keeps || given$saves_leaves) keeps))
 }

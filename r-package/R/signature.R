@@ -13,6 +13,9 @@ new_signature <- function(columns, names, categorical, level, factor = list(), r
   structure(fields, class = "Signature")
 }
 
+# Each level that occurs, once.
+realised_levels <- function(column) sort(unique(unname(droplevels(column))))
+
 data_signature <- function(x) {
   if (inherits(x, "wealdDeframe")) {
     return(x$signature)
@@ -22,8 +25,18 @@ data_signature <- function(x) {
   factors <- lapply(.subset(columns, categorical), as.factor)
   has_names <- !is.data.frame(x) || .row_names_info(x) > 0
   new_signature(
-    ncol(x), column_names(x), categorical, lapply(factors, levels), factors,
-    if (has_names) rownames(x)
+    ncol(x), column_names(x), categorical, lapply(factors, levels),
+    lapply(factors, realised_levels), if (has_names) rownames(x)
+  )
+}
+
+# Without the rows' names, or the levels of text that the forest reads as numbers or dates.
+fitted_signature <- function(x, forest) {
+  given <- data_signature(x)
+  labelled <- which(given$predForm == "factor")
+  kept <- labelled %in% core(.Call(C_schema, forest))$categorical
+  new_signature(
+    length(given$predForm), given$colNames, labelled[kept], given$level[kept], given$factor[kept]
   )
 }
 

@@ -3,6 +3,10 @@
 #' The file opens in Python too, with `weald.load`. It holds the trees, and not the formula or the
 #' validation; [saveRDS()] keeps those as well. A failed save leaves any earlier file as it was.
 #'
+#' The file holds nothing for each training row, unless the forest was fitted with
+#' `thinLeaves = FALSE` spelt out. Only then does the loaded forest give quantiles, intervals and
+#' weights, and out-of-bag results that depend on `samplingWeight`, `groups` or a `sampler`.
+#'
 #' @param model From [rfArb()], [boostArb()], [rfTrain()] or [loadForest()].
 #' @param path The file.
 #' @return `loadForest` returns an `rfArb` or a `wealdBoost`; `saveForest` returns `path`,

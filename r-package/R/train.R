@@ -13,7 +13,7 @@
 #' predict(trained, iris[1:3, ], sampler)$yPred
 #' @export
 rfTrain <- function(preFormat, sampler, y, autoCompress = 0.25, ctgCensus = "votes",
-                    classWeight = numeric(0), maxLeaf = 0, minInfo = 0.01,
+                    classWeight = numeric(0), maxLeaf = 0, minInfo = 0,
                     minNode = if (is.factor(y)) 2 else 3, nLevel = 0, nThread = 0, predFixed = 0,
                     predProb = 0, predWeight = numeric(0), regMono = numeric(0),
                     splitQuant = numeric(0), thinLeaves = FALSE, treeBlock = 1, verbose = FALSE,
@@ -23,7 +23,8 @@ rfTrain <- function(preFormat, sampler, y, autoCompress = 0.25, ctgCensus = "vot
   if (!inherits(sampler, "wealdSampler")) refuse("sampler must come from weald's presample()")
   y <- as_response(y)
   if (length(y) != length(sampler$yTrain)) refuse("y differs in length from the sampler's response")
-  train(preFormat, sampler, y, as.list(environment()), scores = FALSE)
+  given <- c(as.list(environment()), saves_leaves = !missing(thinLeaves))
+  train(preFormat, sampler, y, given, scores = FALSE)
 }
 
 # `given` holds rfTrain's arguments by name. With `scores`, the fit keeps its out-of-bag results.
@@ -33,7 +34,7 @@ train <- function(x, sampler, y, given, scores) {
   forest <- with_progress_bar(given$verbose, sampler$nRep, function(on_progress) {
     core(.Call(C_fit, request, thread_count(given$nThread), on_progress))
   })
-  new_train(forest, data_signature(x), sampler$hash)
+  new_train(forest, fitted_signature(x, forest), sampler$hash)
 }
 
 training_request <- function(x, sampler, y, given) {

@@ -1,7 +1,8 @@
 #' Validate a forest out of bag
 #'
 #' Scores each training row by the trees that left it out. A row that was in every sample gets `NA`
-#' and is left out of the scores, with a warning.
+#' and is left out of the scores, with a warning. If `samplingWeight` or a `sampler` keeps so many
+#' rows in every sample that the others would give biased scores, those are `NaN`.
 #'
 #' @inheritParams rfArb
 #' @param train From [rfTrain()] or [rfArb()].
@@ -25,7 +26,9 @@ validate <- function(train, preFormat, sampler = NULL, ctgCensus = "votes", impP
   refuse_unknown(...)
   forest_of(train)
   if (is.null(sampler)) sampler <- train[["sampler"]]
-  if (is.null(sampler)) refuse("validate needs the forest's sampler, which a file does not keep")
+  if (is.null(sampler)) {
+    refuse("validate needs the forest's sampler, which a file does not keep, nor does Streamline")
+  }
   check_sampler(train, sampler)
   wanted <- wanted_results(quantVec, quantiles, ctgCensus, indexing, trapUnobserved, nThread)
   if (flag(verbose)) message("Validating")
@@ -39,14 +42,15 @@ validation_summary <- function(object, x, y, wanted, permutations, fitted = FALS
   is_enough <- fitted && !wanted$trap && !wanted$indexing
   values <- if (is_enough) core(.Call(C_fitted_out_of_bag, object$forest))
   prediction <- predict_table(object, table, how, wanted, values)
-  if (anyNA(prediction$yPred)) {
+  validation <- score_out_of_bag(object, prediction$yPred, y)
+  if (!warn_of_bias(attr(validation, "bias"), "the validation") && anyNA(prediction$yPred)) {
     warning(
       sum(is.na(prediction$yPred)), " of ", length(y), " rows were in every sample, and are left ",
       "out of the validation",
       call. = FALSE
     )
   }
-  summary <- list(prediction = prediction, validation = score_prediction(prediction$yPred, y))
+  summary <- list(prediction = prediction, validation = validation)
   if (permutations > 0) {
     summary$importance <- permuted_errors(object, table, y, wanted, permutations)
   }
@@ -58,7 +62,7 @@ permuted_errors <- function(object, table, y, wanted, permutations) {
   scores <- lapply(seq_along(object$signature$predForm), function(column) {
     lapply(seq_len(permutations), function(shuffle) {
       how <- list(bagging = TRUE, trap = wanted$trap, column = column, shuffle = shuffle)
-      score_prediction(predict_table(object, table, how, wanted)$yPred, y)
+      score_out_of_bag(object, predict_table(object, table, how, wanted)$yPred, y)
     })
   })
   scores <- by_predictor(scores, object$signature)

@@ -2,18 +2,21 @@
 % Please edit documentation in R/streamline.R
 \name{Streamline}
 \alias{Streamline}
-\title{Make a forest smaller}
+\title{Remove the training rows from a forest}
 \usage{
 Streamline(arbOut)
 }
 \arguments{
-\item{arbOut}{From \code{\link[=rfArb]{rfArb()}}.}
+\item{arbOut}{From \code{\link[=rfArb]{rfArb()}}, \code{\link[=rfTrain]{rfTrain()}} or \code{\link[=loadForest]{loadForest()}}.}
 }
 \value{
-The forest, which predicts as before but gives no quantiles or weights.
+The forest. It predicts as before and keeps its \code{validation}, but gives no quantiles,
+intervals or weights.
 }
 \description{
-Drops the record of which rows are in each leaf, as \code{thinLeaves = TRUE} would have.
+Drops everything that a forest holds for each training row: the \code{sampler} with its response,
+weights and groups, the out-of-bag \code{prediction}, and the record of which rows are in each leaf.
+\code{butcher::butcher()} does the same.
 }
 \examples{
 Streamline(rfArb(mpg ~ ., mtcars, nTree = 50))

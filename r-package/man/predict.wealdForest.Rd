@@ -64,8 +64,8 @@ Levels are matched by label.}
 \item{trapUnobserved}{Stop a row at the first node that never saw its value. Otherwise it follows
 the heavier child.}
 
-\item{bagging}{Take \code{newdata} to be the training rows, and score each by the trees that left it
-out. A row that was in every sample gets \code{NA}.}
+\item{bagging}{Take \code{newdata} to be the training rows, in order, and score each by the trees
+that left it out. A row that was in every sample gets \code{NA}.}
 
 \item{nThread}{Threads to use; 0 means every CPU that the process may use.}
 

@@ -21,7 +21,7 @@ Rborist(x, ...)
   impPermute = 0,
   indexing = FALSE,
   maxLeaf = 0,
-  minInfo = 0.01,
+  minInfo = 0,
   minNode = if (is.factor(y)) 2 else 3,
   nHoldout = 0,
   nLevel = 0,
@@ -81,7 +81,8 @@ classification. Rows where it is \code{NA} are never sampled.}
 
 \item{maxLeaf}{The most leaves in a tree, grown best first; 0 is no limit.}
 
-\item{minInfo, minRatio}{A split must gain more than this share of its parent's gain.}
+\item{minInfo, minRatio}{A split must gain more than this share of its parent's gain. Rborist's
+default is 0.01, which lets one strong split end its branch.}
 
 \item{minNode}{The fewest distinct sampled rows in a node that may split.}
 
@@ -119,7 +120,7 @@ replacement.}
 \item{streamline}{Switches on \code{thinLeaves}.}
 
 \item{thinLeaves}{Do not record which rows are in each leaf. Quantiles, intervals and forest
-weights need that record.}
+weights need that record. \code{\link[=saveForest]{saveForest()}} writes it only if \code{thinLeaves = FALSE} was given.}
 
 \item{trapUnobserved}{Stop a row at the first node that never saw its value. Otherwise it follows
 the heavier child.}
@@ -154,7 +155,7 @@ before a node orders its levels; 50 by default.}
 \value{
 An \code{rfArb}, with the fields \code{sampler}, \code{leaf}, \code{forest}, \code{signature}, \code{training},
 \code{prediction} and \code{validation}, and \code{importance} if \code{impPermute} is positive. It survives
-\code{\link[=saveRDS]{saveRDS()}}.
+\code{\link[=saveRDS]{saveRDS()}}, with the response and the out-of-bag predictions; \code{\link[=Streamline]{Streamline()}} removes those.
 }
 \description{
 Presorts, samples, trains with exact splits, and validates out of bag. The arguments and results

@@ -12,7 +12,7 @@ rfTrain(
   ctgCensus = "votes",
   classWeight = numeric(0),
   maxLeaf = 0,
-  minInfo = 0.01,
+  minInfo = 0,
   minNode = if (is.factor(y)) 2 else 3,
   nLevel = 0,
   nThread = 0,
@@ -49,7 +49,8 @@ classification. Rows where it is \code{NA} are never sampled.}
 
 \item{maxLeaf}{The most leaves in a tree, grown best first; 0 is no limit.}
 
-\item{minInfo, minRatio}{A split must gain more than this share of its parent's gain.}
+\item{minInfo, minRatio}{A split must gain more than this share of its parent's gain. Rborist's
+default is 0.01, which lets one strong split end its branch.}
 
 \item{minNode}{The fewest distinct sampled rows in a node that may split.}
 
@@ -68,7 +69,7 @@ classification. Rows where it is \code{NA} are never sampled.}
 \item{splitQuant}{For each predictor, where a threshold lies between the values either side.}
 
 \item{thinLeaves}{Do not record which rows are in each leaf. Quantiles, intervals and forest
-weights need that record.}
+weights need that record. \code{\link[=saveForest]{saveForest()}} writes it only if \code{thinLeaves = FALSE} was given.}
 
 \item{verbose}{Whether to report progress.}
 

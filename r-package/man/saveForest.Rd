@@ -22,6 +22,11 @@ invisibly.
 The file opens in Python too, with \code{weald.load}. It holds the trees, and not the formula or the
 validation; \code{\link[=saveRDS]{saveRDS()}} keeps those as well. A failed save leaves any earlier file as it was.
 }
+\details{
+The file holds nothing for each training row, unless the forest was fitted with
+\code{thinLeaves = FALSE} spelt out. Only then does the loaded forest give quantiles, intervals and
+weights, and out-of-bag results that depend on \code{samplingWeight}, \code{groups} or a \code{sampler}.
+}
 \examples{
 path <- tempfile(fileext = ".weald")
 saveForest(rfArb(Species ~ ., iris, nTree = 50), path)

@@ -52,7 +52,8 @@ Its \code{validation} has \code{mse}, \code{rsq} and \code{mae}; or \code{confus
 }
 \description{
 Scores each training row by the trees that left it out. A row that was in every sample gets \code{NA}
-and is left out of the scores, with a warning.
+and is left out of the scores, with a warning. If \code{samplingWeight} or a \code{sampler} keeps so many
+rows in every sample that the others would give biased scores, those are \code{NaN}.
 }
 \examples{
 presorted <- preformat(mtcars[, -1])

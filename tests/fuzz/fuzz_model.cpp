@@ -12,6 +12,7 @@
 #include "model/export_text.h"
 #include "model/format.h"
 #include "model/predict.h"
+#include "model/strip.h"
 #include "refusable.h"
 #include "support/bytes.h"
 
@@ -40,6 +41,8 @@ void use(const Model& model) {
   refusable([&] { quantiles(model, x, std::vector{0.1, 0.9}, {}, job); });
   refusable([&] { impurity_importance(model); });
   refusable([&] { export_text(model, 0, 10); });
+  deserialize(serialize(stripped(model)));
+  if (serialized_size(model) != serialize(model).size()) __builtin_trap();
   if (serialize(deserialize(serialize(model))) != serialize(model)) __builtin_trap();
 }
 

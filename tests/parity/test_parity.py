@@ -183,7 +183,6 @@ def test_rborists_defaults_have_python_equivalents(r):
         9,
         feature_probability=0.4,
         min_samples_split=3,
-        min_gain_ratio=0.01,
         monotonic_cst=[1, 0, 0, 0, 0],
         criterion="absolute_error",
         random_state=2**40,

@@ -21,6 +21,7 @@ from pyspark.ml.tuning import CrossValidator, ParamGridBuilder
 from pyspark.sql import SparkSession, functions
 from simulation import assert_same_trees, classes_of, local_twin, mixed_table, model_bytes
 
+from stored_models import VERSIONS, read_rows
 from weald import spark
 from weald.spark import _cluster, _job, _mesh
 
@@ -109,6 +110,12 @@ class TestLocalSession:
             model = estimator.fit(rows)
             assert (model.fitReport.partitioning, model.fitReport.workers) == (partitioning, 2)
             assert_same_trees(model, local_twin(estimator).fit(X, LABELS))
+
+    @pytest.mark.parametrize("folder", VERSIONS, ids=lambda folder: folder.name)
+    def test_a_model_of_each_released_format_predicts_what_it_did(self, session, folder):
+        model = spark.RandomForestRegressionModel.load(str(folder / "spark"))
+        expected = np.loadtxt(folder / "spark.csv")
+        np.testing.assert_array_equal(model.to_local().predict(read_rows(folder)), expected)
 
     def test_a_pipeline_of_vectors_fits_saves_loads_and_streams(self, session, tmp_path):
         numbers = ["single", "rare", "gaps"]
