@@ -14,6 +14,9 @@ import treelite
 import weald
 from problems import random_problem
 
+# The runtimes must agree on unknown levels too.
+pytestmark = pytest.mark.filterwarnings("ignore:column .* has levels that the model does not know")
+
 
 def by_treelite(model, matrix):
     found = treelite.gtil.predict(model.to_treelite(), matrix, nthread=1)

@@ -10,7 +10,7 @@
 namespace weald {
 namespace {
 
-constexpr size_t kSampledRows = 1000;
+constexpr size_t kSampledRows = 400;
 
 // Far commoner is three times as common, or a quarter of all rows more, and never a stray 2%. Under
 // Chernoff's bound, chance must also give so many in fewer than one batch in 100.
@@ -29,22 +29,27 @@ void check_levels_of(const Schema& schema, const Table& table, size_t column,
   const auto label_of = [&](double value) {
     return labels != nullptr ? (*labels)[static_cast<size_t>(value)] : number_text(value);
   };
+  const size_t sampled = std::min(table.rows, kSampledRows);
+  const auto finds = [&](const std::string& label) { return levels.find(label).has_value(); };
+  if (labels != nullptr && labels->size() <= sampled && std::ranges::all_of(*labels, finds)) return;
   const RandomKey key;
   std::unordered_map<double, bool> is_known;
   double present = 0;
   double unknown = 0;
   double example = 0;
-  for (size_t i = 0; i < std::min(table.rows, kSampledRows); ++i) {
+  for (size_t i = 0; i < sampled; ++i) {
     const double value = table.at(table.rows > kSampledRows ? key.below(table.rows, i) : i, column);
     if (labels != nullptr ? !(value >= 0 && value < static_cast<double>(labels->size()))
                           : std::isnan(value))
       continue;
     ++present;
     const auto [entry, added] = is_known.try_emplace(value);
-    if (added) entry->second = levels.find(label_of(value)).has_value();
+    if (added) entry->second = finds(label_of(value));
     if (!entry->second && unknown++ == 0) example = value;
   }
-  if (unknown == 0 || !far_exceeds(unknown / present, levels.unknown_share(), present)) return;
+  const bool is_stray = unknown == 1 && present > 1;
+  if (unknown == 0 || is_stray || !far_exceeds(unknown / present, levels.unknown_share(), present))
+    return;
   // Codes in place of words are about to be refused.
   if (labels == nullptr && levels.are_mostly_words()) return;
   warnings.push_back(describe_column(schema.names, column) +

@@ -1,6 +1,7 @@
 #include "frame/levels.h"
 
 #include <algorithm>
+#include <mutex>
 #include <numeric>
 
 #include "frame/spelling.h"
@@ -9,8 +10,40 @@
 
 namespace weald {
 
+struct Levels::Spellings {
+  static constexpr uint32_t kSeveral = UINT32_MAX;
+
+  std::once_flag making;
+  bool is_made = false;
+  size_t words = 0;
+  std::unordered_map<std::string, uint32_t> by_plain;  // the first level, if it is spelt otherwise
+  std::unordered_map<uint64_t, uint32_t> by_loose;     // by checksum: the level, or kSeveral
+};
+
+const Levels::Spellings& Levels::spellings() const {
+  Spellings& own = *spellings_;
+  std::call_once(own.making, [&] {
+    own.words = 0;
+    own.by_loose.reserve(labels_.size());
+    for (uint32_t level = 0; level < labels_.size(); ++level) {
+      std::string plain = plain_spelling(labels_[level]);
+      if (plain != labels_[level]) own.by_plain.try_emplace(plain, level);
+      if (!parse_number(plain)) ++own.words;
+      const auto entry =
+          own.by_loose.try_emplace(checksum(loose_spelling(std::move(plain))), level).first;
+      if (entry->second != level) entry->second = Spellings::kSeveral;
+    }
+    own.is_made = true;
+  });
+  return own;
+}
+
+Levels::Levels() : spellings_(std::make_shared<Spellings>()) {}
+
 Levels::Levels(const Labels& labels, std::vector<uint8_t> once, double unknown_share)
-    : once_(std::move(once)), unknown_share_(unknown_share) {
+    : once_(std::move(once)),
+      unknown_share_(unknown_share),
+      spellings_(std::make_shared<Spellings>()) {
   numbers_.reserve(labels.size());
   for (const std::string& label : labels) add(label);
   once_.resize(labels_.size());
@@ -21,14 +54,7 @@ uint32_t Levels::add(const std::string& label) {
   const uint32_t level = entry->second;
   if (!added) return level;
   labels_.push_back(label);
-  const std::string plain = plain_spelling(label);
-  const std::string loose = loose_spelling(plain);
-  if (plain != label) by_plain_.try_emplace(checksum(plain), level);
-  if (loose != label) {
-    const auto [alike, is_first] = by_loose_.try_emplace(checksum(loose), level);
-    if (!is_first) alike->second = kSeveral;
-  }
-  if (!parse_number(plain)) ++words_;
+  if (spellings_.use_count() > 1 || spellings_->is_made) spellings_ = std::make_shared<Spellings>();
   return level;
 }
 
@@ -62,18 +88,18 @@ std::optional<uint32_t> Levels::find(const std::string& label) const {
     return found == levels.end() ? std::nullopt : std::optional(found->second);
   };
   if (const auto exact = in(numbers_, label)) return exact;
+  const Spellings& other = spellings();
+  const auto alike = in(other.by_loose, checksum(loose_spelling(plain_spelling(label))));
+  if (!alike) return std::nullopt;
   const std::string plain = plain_spelling(label);
-  if (const auto level = plain == label ? std::nullopt : in(numbers_, plain)) return level;
-  const auto respelt = in(by_plain_, checksum(plain));
-  if (respelt && plain_spelling(labels_[*respelt]) == plain) return respelt;
+  if (*alike != Spellings::kSeveral)
+    return spelt_alike(plain, plain_spelling(labels_[*alike])) ? alike : std::nullopt;
+  const auto level = in(numbers_, plain);
+  return level ? level : in(other.by_plain, plain);
+}
 
-  const std::string loose = loose_spelling(plain);
-  std::optional<uint32_t> level = in(by_loose_, checksum(loose));
-  if (const auto same = loose == label ? std::nullopt : in(numbers_, loose))
-    level = level ? kSeveral : *same;
-  if (!level || *level == kSeveral || !spelt_alike(plain, plain_spelling(labels_[*level])))
-    return std::nullopt;
-  return level;
+bool Levels::are_mostly_words() const {
+  return !labels_.empty() && 2 * spellings().words >= labels_.size();
 }
 
 }  // namespace weald

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -16,7 +17,7 @@ namespace weald {
 // names nor the host's codes matter.
 class Levels {
  public:
-  Levels() = default;
+  Levels();
   // `once` has a flag for each label, or is empty if none is set.
   explicit Levels(const Labels& labels, std::vector<uint8_t> once = {}, double unknown_share = 1);
 
@@ -37,21 +38,20 @@ class Levels {
   // is the share of training rows that were alone in their level. It is 1 if nothing was counted.
   double unknown_share() const { return unknown_share_; }
   // Whether a number that finds no level is more likely a code than a new level.
-  bool are_mostly_words() const { return words_ > 0 && 2 * words_ >= labels_.size(); }
+  bool are_mostly_words() const;
 
   bool operator==(const Levels& other) const { return labels_ == other.labels_; }
 
  private:
-  static constexpr uint32_t kSeveral = UINT32_MAX;
+  // Made when a label first has no exact match, which spares training and loading. Copies share it.
+  struct Spellings;
+  const Spellings& spellings() const;
 
   Labels labels_;
   std::vector<uint8_t> once_;
   double unknown_share_ = 1;
-  size_t words_ = 0;
   std::unordered_map<std::string, uint32_t> numbers_;
-  // By the hash of a spelling that is not the label itself: its level, or kSeveral.
-  std::unordered_map<size_t, uint32_t> by_plain_;
-  std::unordered_map<size_t, uint32_t> by_loose_;
+  std::shared_ptr<Spellings> spellings_;
 };
 
 }  // namespace weald

@@ -67,7 +67,8 @@ std::string plain_spelling(std::string_view label) {
   if (label == "FALSE" || label == "False" || label == "false") return "0";
   const auto plain = [](std::string_view text) {
     // Without a point or a sign, "12e3" is more likely an identifier than a number.
-    const bool is_written_out = text.find_first_of(".+-") != std::string_view::npos;
+    const bool is_written_out =
+        std::ranges::any_of(text, [](char c) { return c == '.' || c == '+' || c == '-'; });
     std::optional<double> value = parse_date(text);
     if (!value && is_written_out) value = number_unless_whole(text);
     return value ? number_text(*value) : std::string(text);
@@ -91,6 +92,7 @@ std::string loose_spelling(std::string plain) {
 }
 
 bool spelt_alike(const std::string& plain, const std::string& other) {
+  if (plain == other) return true;
   if (loose_spelling(plain) != loose_spelling(other)) return false;
   const std::optional<double> a = parse_number(plain);
   const std::optional<double> b = parse_number(other);

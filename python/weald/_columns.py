@@ -46,6 +46,10 @@ def label_text(label: object) -> str:
     return str(label)
 
 
+def label_texts(labels: list[Any]) -> list[str]:
+    return labels if set(map(type, labels)) == {str} else list(map(label_text, labels))
+
+
 def readable(values: Array, name: str) -> Array:
     """A real array as the core reads it: itself, unless its type or its layout is unusual."""
     kind = values.dtype.kind
@@ -93,24 +97,28 @@ def _duration_seconds(value: Any) -> float:
     return float(value / datetime.timedelta(seconds=1))
 
 
+def _any_of(kinds: set[type], *wanted: type) -> bool:
+    return any(issubclass(kind, wanted) for kind in kinds)
+
+
 def _from_objects(values: Array, name: str, categorical: bool) -> Column:
     kinds = set(map(type, values.tolist()))
-
-    def holds(*wanted: type) -> bool:
-        return any(issubclass(kind, wanted) for kind in kinds)
-
-    if not categorical and not holds(str, bytes):
-        if not all(issubclass(kind, float | int | np.floating) for kind in kinds):
-            values = np.where([is_missing(value) for value in values.tolist()], math.nan, values)
-            kinds = set(map(type, values.tolist()))
-        if holds(datetime.timedelta, np.timedelta64, datetime.time):
+    if categorical or _any_of(kinds, str, bytes):
+        return Column(*factorize(values), "text")
+    if not kinds <= {float, int, bool}:
+        values = np.where([is_missing(value) for value in values.tolist()], math.nan, values)
+        kinds = set(map(type, values.tolist()))
+        if _any_of(kinds, datetime.timedelta, np.timedelta64, datetime.time):
             return _from_durations(values, name)
-        if not holds(datetime.date, np.datetime64):
-            numbers_only = _from_numbers(values, name)
-            if not np.isnan(numbers_only.values).all():
-                return numbers_only
-    # The core reads dates from their text. A column with no values may hold text later.
-    return Column(*factorize(values), "text")
+        # The core reads dates from their text.
+        if _any_of(kinds, datetime.date, np.datetime64):
+            return Column(*factorize(values), "text")
+    try:
+        column = values.astype(np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise TypeError(f"{name} holds something that is no number or text: {error}") from None
+    # A column with no values may hold text later.
+    return Column(*factorize(values), "text") if all(map(math.isnan, column)) else Column(column)
 
 
 def _from_durations(values: Array, name: str) -> Column:
@@ -120,13 +128,6 @@ def _from_durations(values: Array, name: str) -> Column:
     except TypeError:
         raise ValueError(f"{name} mixes durations with values of another type") from None
     return Column(seconds[positions], kind="duration")
-
-
-def _from_numbers(values: Array, name: str) -> Column:
-    try:
-        return Column(values.astype(np.float64))
-    except (TypeError, ValueError, OverflowError) as error:
-        raise TypeError(f"{name} holds something that is no number or text: {error}") from None
 
 
 def from_numpy(values: Array, name: str, categorical: bool) -> Column:

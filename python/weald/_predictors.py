@@ -194,8 +194,7 @@ class Predictors:
         listed = set(categorical or ())
         for index, position in enumerate(positions or range(self.columns)):
             values, labels, kind = self._column(position, index in listed)
-            texts = None if labels is None else list(map(_columns.label_text, labels))
-            table.add(values, texts, kind)
+            table.add(values, None if labels is None else _columns.label_texts(labels), kind)
         return table
 
 

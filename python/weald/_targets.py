@@ -40,7 +40,7 @@ def _numbers(values: Array, name: str) -> Array:
         raise ValueError(f"{name} holds {column.kind}s; convert them to numbers, such as days")
     if column.labels is None:
         return column.values
-    texts = list(map(_columns.label_text, column.labels))
+    texts = _columns.label_texts(column.labels)
     found = list(map(_core.parse_number, texts))
     if None in found:
         raise ValueError(f"{name} must hold numbers, but it has {texts[found.index(None)]!r}")

@@ -58,7 +58,7 @@ def make_batch(x, y, weights=None, categorical=()):
     """`x` is a data frame, a matrix, or what `vectors` returns."""
     if isinstance(x, pd.DataFrame):
         columns = pa.RecordBatch.from_pandas(x, preserve_index=False).columns
-        text = [i for i, name in enumerate(x) if not pd.api.types.is_numeric_dtype(x[name])]
+        text = [i for i, name in enumerate(x) if x[name].dtype.kind == "O"]
         features = Features(list(x), text)
     else:
         if isinstance(x, np.ndarray):

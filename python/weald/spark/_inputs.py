@@ -81,7 +81,7 @@ def vector_features(dataset: DataFrame, name: str) -> tuple[list[Column], Featur
 
 
 def plain_features(dataset: DataFrame, names: list[str]) -> tuple[list[Column], Features]:
-    """Text is categorical, unless the core finds that it holds dates."""
+    """Text is categorical unless it holds dates, and so is what the metadata calls nominal."""
     if (commonest := Counter(names).most_common(1)[0])[1] > 1:
         raise ValueError(f"featuresCols names {commonest[0]!r} more than once")
     columns: list[Column] = []
@@ -93,6 +93,8 @@ def plain_features(dataset: DataFrame, names: list[str]) -> tuple[list[Column], 
         elif isinstance(field.dataType, types.DecimalType | types.NullType):
             columns.append(quoted(name).cast("double"))
         elif isinstance(field.dataType, NUMBERS + TIMES):
+            if field.metadata.get("ml_attr", {}).get("type") == "nominal":
+                categorical.append(len(columns))
             columns.append(quoted(name))
         else:
             raise _refusal("featuresCols", field, "numbers, booleans, strings, dates and durations")
