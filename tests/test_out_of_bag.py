@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import scipy.sparse
 from sklearn.metrics import accuracy_score, mean_absolute_error, r2_score
 
 import weald
@@ -48,3 +49,11 @@ def test_results_exist_only_when_asked_for(random):
     x, y = random.normal(size=(20, 2)), random.normal(size=20)
     model = weald.RandomForestRegressor(oob_score=True).fit(x, y)
     assert not hasattr(model.set_params(oob_score=False).fit(x, y), "oob_score_")
+
+
+def test_the_curve_adds_up_more_blocks_of_rows_than_there_are_tasks(random):
+    x, y = scipy.sparse.random(40_000, 2, 0.5, rng=random), random.normal(size=40_000)
+    model = weald.RandomForestRegressor(30, max_depth=1, oob_score=True, max_samples=99).fit(x, y)
+    curve = model.set_params(n_jobs=1).oob_curve(x, y)
+    assert curve[-1] == pytest.approx(np.mean((model.oob_prediction_ - y) ** 2), rel=1e-12)
+    np.testing.assert_array_equal(model.set_params(n_jobs=3).oob_curve(x, y), curve)

@@ -13,9 +13,9 @@
 namespace weald {
 namespace {
 
-// These bound the work at a few hundred microseconds, however large the table is.
-constexpr size_t kHashedCells = size_t{1} << 14;
-constexpr size_t kHashedPerRow = 512;  // of the cells that are not zero
+// These bound the work at some tens of microseconds, which is little even beside one small tree.
+constexpr size_t kHashedCells = size_t{1} << 12;
+constexpr size_t kHashedPerRow = 128;  // of the cells that are not zero
 
 // Zero has the key 0, and so adds nothing, whether a sparse matrix stores it or not.
 uint64_t key_of_number(double value) {
