@@ -66,6 +66,7 @@ def test_the_gpu_is_not_quietly_replaced_by_the_cpu(monkeypatch, tmp_path):
         regressor(device="cuda").fit(*mixed(20))
 
 
+@pytest.mark.filterwarnings("ignore:column 'kind' has levels that the model does not know")
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_files_pickles_batches_and_explanations_agree_with_the_trees(variant, tmp_path):
     make, target = VARIANTS[variant]

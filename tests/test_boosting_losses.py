@@ -190,8 +190,8 @@ def test_an_offset_of_log_exposure_gives_rates(random):
     y = random.poisson(exposure * (0.01 + 0.04 * x[:, 0]))
     model = regressor(80, loss="poisson").fit(x, y, offset=np.log(exposure))
     rates = [y[x[:, 0] == k].sum() / exposure[x[:, 0] == k].sum() for k in (0, 1)]
-    np.testing.assert_allclose(model.predict([[0], [1]]), rates, 1e-2)
-    np.testing.assert_allclose(model.predict(x, np.log(exposure)), model.predict(x) * exposure)
+    np.testing.assert_allclose(model.predict([[0], [1]], offset=0), rates, 1e-2)
+    np.testing.assert_allclose(model.predict(x, np.log(exposure)), model.predict(x, 0) * exposure)
 
 
 def test_the_links_match_numpy_over_their_range():
@@ -212,7 +212,11 @@ def test_the_links_match_numpy_over_their_range():
 def test_tweedie_nears_its_neighbours_at_the_ends_of_its_power():
     x, y = mixed()
     for power, loss, ridge in ((1 + 1e-9, "poisson", 0.5), (2 - 1e-9, "gamma", 1)):
-        near = regressor(3, loss="tweedie", tweedie_power=power).fit(x, y).predict(x)
+        near = (
+            regressor(3, loss="tweedie", tweedie_power=power, l2_regularization=1)
+            .fit(x, y)
+            .predict(x)
+        )
         np.testing.assert_allclose(
             near, regressor(3, loss=loss, l2_regularization=ridge).fit(x, y).predict(x), 1e-6
         )
@@ -251,7 +255,6 @@ def test_several_class_outputs_each_get_their_own_probabilities():
         ("tweedie", -1, "not negative, but row 2 has -1"),
         ("gamma", 0, "positive, but row 2 has 0"),
         ("squared_error", np.nan, "missing value .* row 2"),
-        ("squared_error", 1.7e308, "overflowed"),
     ],
 )
 def test_a_target_outside_the_domain_is_refused(loss, bad, words):
@@ -272,10 +275,10 @@ def test_a_target_outside_the_domain_is_refused(loss, bad, words):
 def test_a_users_loss_gives_the_model_of_the_same_loss_built_in(name, function, unit):
     x, y = mixed()
     data = x, y * unit, np.arange(400) % 3, np.linspace(0, 0.3, 400)
-    settings = {"max_depth": 2, "min_child_weight": 20}
-    expected = regressor(loss=name, **settings).fit(*data).predict_raw(x)
+    settings = {"max_depth": 2, "min_child_weight": 20, "l2_regularization": 1}
+    expected = regressor(loss=name, **settings).fit(*data).predict_raw(x, 0)
     np.testing.assert_allclose(
-        regressor(loss=function, **settings).fit(*data).predict(x), expected, 1e-4
+        regressor(loss=function, **settings).fit(*data).predict(x, 0), expected, 1e-4
     )
 
 

@@ -42,7 +42,7 @@ def test_training_sees_the_scores_that_prediction_gives(tree_type, max_depth):
 
     model = regressor(6, loss=loss, subsample=0.3, max_bins=20, bagging_size=2, max_depth=max_depth)
     model.set_params(tree_type=tree_type, min_child_weight=1, l2_regularization=0).fit(x, y)
-    np.testing.assert_array_equal(seen[-1], model.predict(x, n_rounds=5))
+    np.testing.assert_array_equal(seen[-1], model.predict(x))
 
 
 def test_bagged_trees_share_their_gradients_and_are_averaged():
@@ -93,7 +93,7 @@ def test_many_levels_are_halved_only_if_they_differ_by_more_than_chance(random):
         model = regressor(**STUMP, categorical_features=[0], **parameters).fit(x, y)
         return len(model.tree_table(0)["left_levels"][0])
 
-    assert levels_apart(noise) <= 4
+    assert levels_apart(noise) == 0
     assert levels_apart(noise, category_smoothing=0) > 20
     assert levels_apart(noise + x[:, 0] % 2) > 40
 
@@ -310,7 +310,6 @@ def test_verbose_counts_the_rounds(capsys):
         ({}, {"eval_set": (mixed(9)[0], np.zeros(8))}, "X has 9 rows, but y has 8"),
         ({"loss": "gamma"}, {"eval_set": (mixed(9)[0], np.zeros(9))}, "metric 'gamma' needs y"),
         ({"metric": "gini"}, {"eval_set": (mixed(9)[0], np.zeros(9))}, "more than one value"),
-        ({}, {"sample_weight": np.full(50, 0.02)}, "Scale sample_weight to a mean of 1"),
         ({}, {"sample_weight": [1] * 49 + [np.nan]}, "row 49 has a missing value"),
         ({}, {"sample_weight": np.zeros(50)}, "every row has weight zero"),
     ],

@@ -8,6 +8,7 @@
 #include "boost/boost_kernels.h"
 #include "support/error.h"
 #include "support/exponential.h"
+#include "support/fixed_point.h"
 
 namespace weald {
 namespace {
@@ -50,6 +51,38 @@ double linked_mean(const Objective& objective, const Observations& data, size_t 
   if (mean == 0)
     refuse("loss '", name_of(objective.loss), "' needs a positive y, but all are zero");
   return log_or_never(mean);
+}
+
+// The default L2, for a row of unit weight: about the curvature of one event, so that it follows
+// the unit of y. It is 1 for counts and for classes.
+double unit_ridge(const Objective& objective, const Observations& data, size_t score) {
+  const Loss loss = objective.loss;
+  const bool has_shares = loss == Loss::kLogLoss && !objective.outputs.classifies();
+  if (loss != Loss::kPoisson && loss != Loss::kTweedie && !has_shares) return 1;
+  double least_positive = kInfinity;
+  double least = kInfinity;
+  double greatest = 0;
+  for (size_t row = 0; row < data.rows; ++row) {
+    if (data.weight(row) == 0) continue;
+    const double y = data.column(score)[row];
+    if (y > 0) least_positive = std::min(least_positive, y);
+    least = std::min(least, y);
+    greatest = std::max(greatest, y);
+  }
+  if (has_shares) return std::min(greatest, 1 - least);
+  if (loss == Loss::kPoisson) return least_positive;
+  return exponential((2 - objective.tweedie_power) * log_or_never(least_positive));
+}
+
+double range_of(const Observations& data, const double* by_row) {
+  double least = kInfinity;
+  double greatest = -kInfinity;
+  for (size_t row = 0; row < data.rows; ++row) {
+    if (data.weight(row) == 0) continue;
+    least = std::min(least, by_row[row]);
+    greatest = std::max(greatest, by_row[row]);
+  }
+  return greatest - least;
 }
 
 std::vector<double> refine(const Objective& objective, const Observations& data,
@@ -99,56 +132,96 @@ void ConstantSearch::step(const Observations& data, const double* gradients,
   steps_left_ = moved ? steps_left_ - 1 : 0;
 }
 
-Start::Start(const Objective& objective, const Observations& data, std::span<const double> offsets)
+Start::Start(const Objective& objective, const Observations& data, const BoostOptions& options,
+             std::span<const double> offsets)
     : base_scores(objective.scores),
-      ridge_factors(objective.scores, 1),
+      shifts(objective.scores),
+      ridges_per_weight(objective.scores, options.ridge_per_weight),
       step_limits(objective.scores, kInfinity) {
-  const Link link = objective.link;
-  const auto offsets_of = [&](size_t score) {
-    return offsets.subspan(score * data.rows, data.rows);
-  };
-  if (link == Link::kSoftmax || link == Link::kLogistic || link == Link::kExp) {
-    std::ranges::fill(step_limits, link == Link::kExp ? 5 : 15);
-    if (link == Link::kSoftmax) base_scores = log_class_shares(objective.outputs, data);
-    for (size_t score = 0; link != Link::kSoftmax && score < objective.scores; ++score)
-      base_scores[score] = linked_mean(objective, data, score);
-    if (std::ranges::count(offsets, 0.0) == std::ssize(offsets)) return;
-    for (size_t score = 0; score < objective.scores; ++score)
-      base_scores[score] -= data.mean(offsets_of(score));
-    if (link != Link::kSoftmax && objective.loss != Loss::kUser)
-      base_scores = refine(objective, data, offsets, base_scores);
+  for (size_t score = 0; score < objective.scores; ++score) {
+    ridges.push_back(options.ridge ? scaled(*options.ridge, -data.weight_exponent)
+                                   : data.unit_weight * unit_ridge(objective, data, score));
+  }
+  if (objective.is_exponential()) {
+    start_linked(objective, data, offsets);
     return;
   }
-  if (objective.loss == Loss::kUser) return;
-
   std::vector<uint32_t> weighty;
   for (uint32_t row = 0; objective.gain == GainKind::kAbsolute && row < data.rows; ++row) {
     if (data.weight(row) > 0) weighty.push_back(row);
   }
   for (size_t score = 0; score < objective.scores; ++score) {
     const size_t output = objective.output_of(score);
-    const size_t location = objective.is_scale(score) ? score - 1 : score;
-    const auto residual = [&](size_t row) {
-      return data.column(output)[row] - offsets_of(location)[row];
-    };
-    if (objective.gain == GainKind::kAbsolute) {
-      base_scores[score] = QuantileFinder(data).of_residuals(output, offsets_of(score).data(),
-                                                             weighty, objective.level_of(score));
-    } else if (!objective.is_scale(score)) {
-      base_scores[score] = mean_of(data, residual);
+    const double* y = data.column(output);
+    const double* own = &offsets[score * data.rows];
+    if (objective.loss == Loss::kUser) {
+      // No residual exceeds these ranges. The floor is for a loss with a link of its own.
+      step_limits[score] =
+          options.learning_rate * std::max(50.0, range_of(data, y) + range_of(data, own));
+    } else if (objective.gain == GainKind::kAbsolute) {
+      base_scores[score] =
+          QuantileFinder(data).of_residuals(output, own, weighty, objective.level_of(score));
+    } else if (objective.is_scale(score)) {
+      start_scale(objective, data, options, offsets, score);
     } else {
-      const double variance = mean_of(data, [&](size_t row) {
-        const double error = residual(row) - base_scores[location];
-        return error * error;
-      });
-      const double spread = std::max(std::sqrt(variance), 1e-100);
-      const double scale = objective.loss == Loss::kGaussian
-                               ? spread
-                               : spread * std::numbers::sqrt3 / std::numbers::pi;
-      base_scores[score] = inverse_softplus(scale) - data.mean(offsets_of(score));
-      ridge_factors[location] = ridge_factors[score] = 1 / std::max(1.0, variance);
-      step_limits[score] = 5 * std::max(1.0, scale);
+      base_scores[score] = mean_of(data, [&](size_t row) { return y[row] - own[row]; });
+      const int unit = data.unit_exponents[output];
+      shifts[score] = {.step = unit, .gain = objective.gain == GainKind::kNewton ? 2 * unit : unit};
     }
+  }
+}
+
+void Start::start_linked(const Objective& objective, const Observations& data,
+                         std::span<const double> offsets) {
+  const Link link = objective.link;
+  std::ranges::fill(step_limits, link == Link::kExp ? 5 : 15);
+  if (link == Link::kSoftmax) base_scores = log_class_shares(objective.outputs, data);
+  for (size_t score = 0; link != Link::kSoftmax && score < objective.scores; ++score)
+    base_scores[score] = linked_mean(objective, data, score);
+  if (std::ranges::count(offsets, 0.0) == std::ssize(offsets)) return;
+  for (size_t score = 0; score < objective.scores; ++score)
+    base_scores[score] -= data.mean(offsets.subspan(score * data.rows, data.rows));
+  if (link != Link::kSoftmax && objective.loss != Loss::kUser)
+    base_scores = refine(objective, data, offsets, base_scores);
+}
+
+// A likelihood's curvatures fall with the square of the response's spread, and a fixed ridge would
+// swamp them. This sets the location's ridges too.
+void Start::start_scale(const Objective& objective, const Observations& data,
+                        const BoostOptions& options, std::span<const double> offsets,
+                        size_t score) {
+  const size_t output = objective.output_of(score);
+  const size_t location = score - 1;
+  const int unit = data.unit_exponents[output];
+  const double variance = std::max(
+      1e-200, mean_of(data, [&](size_t row) {
+        const double residual = data.column(output)[row] - offsets[(location * data.rows) + row];
+        const double error = scaled(residual - base_scores[location], -unit);
+        return error * error;
+      }));
+  const double spread = std::max(scaled(std::sqrt(variance), unit), 1e-303);
+  const double scale =
+      objective.loss == Loss::kGaussian ? spread : spread * std::numbers::sqrt3 / std::numbers::pi;
+  const double raw = inverse_softplus(scale);
+  base_scores[score] = raw - data.mean(offsets.subspan(score * data.rows, data.rows));
+  step_limits[score] = 5 * std::max(1.0, scale);
+  shifts[location] = {.step = unit};
+  shifts[score] = {.step = std::max(unit, 0)};
+  for (const size_t own : {location, score}) {
+    const int shift = shifts[own].step;
+    const double factor = 1 / std::max(scaled(1, -2 * shift), scaled(variance, 2 * (unit - shift)));
+    // How many spreads, or logarithms of the scale, a step of 1 is.
+    const double slope = scaled(own == location ? 1 / spread : sigmoid(raw) / scale, shift);
+    ridges[own] *= options.ridge ? factor : slope * slope;
+    ridges_per_weight[own] *= factor;
+  }
+}
+
+void Start::limit_ridges(const Observations& data, const double* curvatures) {
+  constexpr double kRidgeRows = 10;  // of average curvature, that the ridge may weigh as
+  for (size_t score = 0; score < ridges.size(); ++score) {
+    const double mean = data.mean({curvatures + (score * data.rows), data.rows});
+    ridges[score] *= std::min(1.0, kRidgeRows * mean);
   }
 }
 

@@ -13,6 +13,8 @@ namespace {
 
 // A list costs a mispredicted branch for each row, which fewer columns do not repay.
 constexpr size_t kFewestLopsided = 8;
+// Up to here, chance gives the best subset of levels about what it gives the best cut of a number.
+constexpr size_t kFewLevels = 10;
 
 // The bin of nearly all of a sample of the rows, or kNoRank. The choice affects only speed.
 uint32_t dominant_bin(const FrameColumn& column, size_t rows) {
@@ -25,15 +27,20 @@ uint32_t dominant_bin(const FrameColumn& column, size_t rows) {
 
 }  // namespace
 
-BinnedRows::BinnedRows(const Frame& source, Job& job) : frame(source), columns(source.columns()) {
+BinnedRows::BinnedRows(const Frame& source, std::span<const uint32_t> copies, Job& job)
+    : frame(source), columns(source.columns()) {
   const auto runs = frame.is_sparse() ? frame.runs(job) : nullptr;
   for (uint32_t feature = 0; feature < columns.size(); ++feature) {
     const FrameColumn& column = frame.column(feature);
     if (column.distinct + (column.any_missing() ? 1 : 0) < 2) continue;
+    const bool is_counted = column.categorical && !copies.empty();
+    if (is_counted && !count_levels(feature, runs.get(), copies)) continue;
     varying.push_back(feature);
     columns[feature] = {.bins = column.top_rank() + 1,
                         .listed = runs || column.width > 1,
+                        .has_many_levels = is_counted && column.distinct > kFewLevels,
                         .omitted = runs ? runs->columns[feature].implicit : kNoRank};
+    any_many_levels |= columns[feature].has_many_levels;
   }
   if (!runs) choose_listed(job);
   for (const bool listed : {false, true}) {
@@ -48,6 +55,28 @@ BinnedRows::BinnedRows(const Frame& source, Job& job) : frame(source), columns(s
     refuse("the columns have ", cells, " bins in all, and the limit is ", INT32_MAX,
            "; lower max_bins");
   if (first_listed_cell < cells) list_rows(runs.get(), job);
+}
+
+bool BinnedRows::count_levels(uint32_t feature, const RunColumns* runs,
+                              std::span<const uint32_t> copies) {
+  const FrameColumn& column = frame.column(feature);
+  std::vector<uint32_t> counts(column.top_rank() + 1);
+  if (runs != nullptr) {
+    const RunColumn& own = runs->columns[feature];
+    own.for_each([&](size_t row, uint32_t bin) { counts[bin] += copies[row]; });
+    if (own.implicit != kNoRank) {
+      counts[own.implicit] +=
+          std::reduce(copies.begin(), copies.end()) - std::reduce(counts.begin(), counts.end());
+    }
+  } else {
+    const RankView ranks{column.ranks, column.width, column.mask};
+    for (size_t row = 0; row < copies.size(); ++row) counts[ranks[row]] += copies[row];
+  }
+  std::vector<bool> lone(counts.size());
+  for (uint32_t level = 0; level < column.distinct; ++level) lone[level] = counts[level] < 2;
+  const auto lone_count = static_cast<size_t>(std::count(lone.begin(), lone.end(), true));
+  if (lone_count > 0) lone_levels[feature] = std::move(lone);
+  return lone_count < counts.size();
 }
 
 void BinnedRows::choose_listed(Job& job) {

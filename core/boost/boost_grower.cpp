@@ -2,40 +2,26 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <utility>
 
 namespace weald {
-namespace {
-
-constexpr size_t kBatchBytes = size_t{64}
-                               << 20;  // of the histograms of nodes that advance together
-
-void subtract(int64_t* __restrict from, const int64_t* __restrict part, size_t lanes) {
-  for (size_t i = 0; i < lanes; ++i) from[i] -= part[i];
-}
-
-void restore_omitted_bin(const BinnedColumn& column, size_t lanes, int64_t* histogram) {
-  int64_t* bins = histogram + (column.first_cell * lanes);
-  int64_t* omitted = bins + (column.omitted * lanes);
-  std::copy_n(histogram, lanes, omitted);
-  for (uint32_t bin = 0; bin < column.bins; ++bin) {
-    if (bin != column.omitted) subtract(omitted, bins + (bin * lanes), lanes);
-  }
-}
-
-}  // namespace
 
 BoostGrower::BoostGrower(const BinnedRows& binned, const Objective& objective,
-                         const Observations& data, const BoostOptions& options, const Units& units,
-                         HistogramBuilder& builder, size_t threads)
+                         const Observations& data, const BoostOptions& options,
+                         const RowCells& cells, HistogramBuilder& builder, size_t threads)
     : binned_(binned),
       options_(options),
-      units_(units),
-      builder_(builder),
-      lanes_(units.layout.lanes),
+      cells_(cells),
+      units_(cells.units()),
+      lanes_(units_.layout.lanes),
+      leaves_need_rows_(objective.gain == GainKind::kAbsolute ||
+                        objective.link == Link::kLocationScale),
+      signals_(binned.any_many_levels ? binned.columns.size() : 0),
       order_(binned, data),
-      pool_(binned.cells * lanes_, threads) {
+      histograms_(binned, lanes_, builder, threads) {
   for (size_t thread = 0; thread < threads; ++thread)
-    finders_.emplace_back(binned, objective, options, units);
+    finders_.emplace_back(binned, objective, options, units_, signals_);
 }
 
 // Constant columns are never drawn.
@@ -48,13 +34,6 @@ void BoostGrower::choose_columns(RandomKey key) {
     columns_.resize(wanted);
     std::ranges::sort(columns_);
   }
-  unlisted_.clear();
-  bins_ = 0;
-  for (const uint32_t feature : columns_) {
-    if (!binned_.columns[feature].listed) unlisted_.push_back(feature);
-    bins_ += binned_.columns[feature].bins;
-  }
-  builder_.start_tree(unlisted_);
 }
 
 bool BoostGrower::may_split(const BoostedNode& node) const {
@@ -63,21 +42,37 @@ bool BoostGrower::may_split(const BoostedNode& node) const {
 }
 
 void BoostGrower::record_leaf(BoostedNode node, const Crew& crew) {
-  pool_.give_back(crew.member(), node.histogram);
+  histograms_.give_back(crew.member(), node.histogram);
   const std::scoped_lock lock(growth_mutex_);
   growth_.pre_tree.link(node.slot) = NodeLink::to_leaf(growth_.leaves.size());
   growth_.leaves.push_back(std::move(node));
 }
 
+std::vector<int64_t> BoostGrower::sum_left(const BoostedNode& node, const Router& router,
+                                           std::span<const uint32_t> lefts) const {
+  std::vector<int64_t> sums(lanes_);
+  const auto add = [&](const int64_t* cell) {
+    std::transform(sums.begin(), sums.end(), cell, sums.begin(), std::plus());
+  };
+  if (node.histogram == nullptr) {
+    for (const uint32_t row : lefts) add(cells_.cells() + (row * lanes_));
+    return sums;
+  }
+  const BinnedColumn& column = binned_.columns[router.feature];
+  for (uint32_t bin = 0; bin < column.bins; ++bin) {
+    if (router.side(bin) == 0) add(node.histogram + ((column.first_cell + bin) * lanes_));
+  }
+  return sums;
+}
+
 std::array<BoostedNode, 2> BoostGrower::record_split(const BoostedNode& node,
-                                                     const Division& division) {
-  const BinnedColumn& column = binned_.columns[division.rule.feature];
-  std::array<BoostedNode, 2> children;
-  children.fill(
-      {.rows = {}, .sums = node.sums, .depth = node.depth + 1, .slot = 0, .histogram = nullptr});
-  for (uint32_t bin = 0; bin < column.bins; ++bin)
-    subtract(children[1 - division.router.side(bin)].sums.data(),
-             node.histogram + ((column.first_cell + bin) * lanes_), lanes_);
+                                                     const Division& division,
+                                                     const RowOrder::Parting& parting) {
+  const auto lefts = parting.rows.first(parting.lefts);
+  std::array<BoostedNode, 2> children{
+      {{.rows = lefts, .sums = sum_left(node, division.router, lefts), .depth = node.depth + 1},
+       {.rows = parting.rows.subspan(parting.lefts), .sums = node.sums, .depth = node.depth + 1}}};
+  subtract_cells(children[1].sums.data(), children[0].sums.data(), lanes_);
   const auto weight = [&](size_t side) {
     return static_cast<double>(units_.layout.weight(children[side].sums.data()));
   };
@@ -102,42 +97,33 @@ void BoostGrower::weigh_level(size_t splits) {
     split.rule.gain /= static_cast<double>(splits);
 }
 
-void BoostGrower::fill_histograms(std::span<const HistogramRequest> requests,
-                                  std::span<const Siblings> pairs, Crew& crew) {
-  if (requests.empty()) return;
-  builder_.build(requests, crew);
-  const size_t steps = pairs.size() * bins_ * lanes_ / 2;
-  const size_t slices = (crew.parts(steps) + pairs.size() - 1) / pairs.size();
-  crew.run(pairs.size() * slices, steps, [&](size_t task, size_t /*member*/) {
-    const auto [summed, parent] = pairs[task / slices];
-    if (parent != nullptr && task % slices == 0) subtract(parent, summed, lanes_);
-    const Portion own(columns_.size(), task % slices, slices);
-    for (const uint32_t feature : std::span(columns_).subspan(own.first, own.size())) {
-      const BinnedColumn& column = binned_.columns[feature];
-      if (column.omitted != kNoRank) restore_omitted_bin(column, lanes_, summed);
-      const size_t first = column.first_cell * lanes_;
-      if (parent != nullptr) subtract(parent + first, summed + first, column.bins * lanes_);
-    }
-  });
-}
-
 // A cut for each node, or one for all in an oblivious tree.
-std::vector<Cut> BoostGrower::search(std::span<const BoostedNode> nodes, Crew& crew) {
-  std::vector<int64_t*> histograms(nodes.size());
-  std::ranges::transform(nodes, histograms.begin(), &BoostedNode::histogram);
+std::vector<Cut> BoostGrower::search(std::span<BoostedNode> nodes, CutGains* carried, Crew& crew) {
+  std::vector<int64_t*> histograms;
+  std::vector<NodeHistograms::Wanted> wanted;
+  for (BoostedNode& node : nodes) {
+    if (node.histogram == nullptr) {
+      node.histogram = histograms_.take(crew.member());
+      wanted.push_back({.rows = node.rows, .summed = node.histogram});
+    }
+    histograms.push_back(node.histogram);
+  }
+  histograms_.fill(wanted, crew);
+
   const size_t groups = options_.oblivious ? 1 : nodes.size();
-  const size_t steps = nodes.size() * (bins_ + (32 * columns_.size())) * units_.layout.scores;
+  const size_t bins = histograms_.bins();
+  const size_t steps = nodes.size() * (bins + (32 * columns_.size())) * units_.layout.scores;
   // A few columns of many levels may hold most of the work, so then the slices are finer.
-  const bool is_uneven = crew.size() > 1 && bins_ > 512 * columns_.size();
+  const bool is_uneven = crew.size() > 1 && bins > 512 * columns_.size();
   const size_t slices = is_uneven ? std::min(columns_.size(), 8 * crew.size())
                                   : (crew.parts(steps) + groups - 1) / groups;
   std::vector<Cut> found(groups * slices);
   crew.run(found.size(), steps, [&](size_t task, size_t member) {
-    const size_t node = task / slices;
+    const BoostedNode& node = nodes[task / slices];
     const NodeGroup group =
         options_.oblivious
-            ? NodeGroup{histograms, whole_}
-            : NodeGroup{{&histograms[node], 1}, histograms[node], nodes[node].rows.size()};
+            ? NodeGroup{histograms, whole_.histogram, whole_.moments, SIZE_MAX, carried}
+            : NodeGroup{{&node.histogram, 1}, node.histogram, node.moments, node.rows.size()};
     const Portion own(columns_.size(), task % slices, slices);
     found[task] = finders_[member].best(group, std::span(columns_).subspan(own.first, own.size()));
   });
@@ -148,50 +134,85 @@ std::vector<Cut> BoostGrower::search(std::span<const BoostedNode> nodes, Crew& c
   return found;
 }
 
+// A level that has no room for its histograms goes in batches.
+Cut BoostGrower::search_level(std::span<BoostedNode> nodes, Crew& crew) {
+  if (nodes[0].histogram != nullptr) return search(nodes, nullptr, crew)[0];
+  CutGains carried(binned_.columns.size());
+  Cut cut;
+  while (!nodes.empty()) {
+    const auto batch = nodes.first(std::min(nodes.size(), histograms_.batch_size()));
+    cut = search(batch, &carried, crew)[0];
+    for (BoostedNode& node : batch) histograms_.give_back(crew.member(), node.histogram);
+    nodes = nodes.subspan(batch.size());
+  }
+  return cut;
+}
+
 BoostGrower::Nodes BoostGrower::split(std::span<BoostedNode> nodes, Crew& crew) {
-  const std::vector<Cut> cuts = search(nodes, crew);
+  const bool oblivious = options_.oblivious;
+  const std::vector<Cut> cuts =
+      oblivious ? std::vector{search_level(nodes, crew)} : search(nodes, nullptr, crew);
   std::vector<Division> divisions;
   divisions.reserve(cuts.size());
   std::vector<RowOrder::Parting> partings;
-  Nodes children;
+  Nodes parents;
   for (size_t i = 0; i < nodes.size(); ++i) {
-    const Cut& cut = cuts[options_.oblivious ? 0 : i];
+    const Cut& cut = cuts[oblivious ? 0 : i];
     if (cut.feature == Cut::kNone) {
       record_leaf(std::move(nodes[i]), crew);
       continue;
     }
-    if (!options_.oblivious || i == 0)
-      divisions.push_back(
-          finders_[crew.member()].spell_out(options_.oblivious ? whole_ : nodes[i].histogram, cut));
-    std::ranges::move(record_split(nodes[i], divisions.back()), std::back_inserter(children));
-    children.back().histogram = nodes[i].histogram;
+    const BoostedNode& node = parents.emplace_back(std::move(nodes[i]));
+    const BoostedNode& whole = oblivious ? whole_ : node;
+    if (!oblivious || i == 0)
+      divisions.push_back(finders_[crew.member()].spell_out(whole.histogram, whole.moments, cut));
     const bool needs_rows =
-        nodes[i].depth + 1 < options_.max_depth || units_.kind == GainKind::kAbsolute;
-    partings.push_back({.rows = nodes[i].rows.first(needs_rows ? nodes[i].rows.size() : 0),
+        node.depth + 1 < options_.max_depth || node.histogram == nullptr || leaves_need_rows_;
+    partings.push_back({.rows = node.rows.first(needs_rows ? node.rows.size() : 0),
                         .router = &divisions.back().router});
   }
-  if (options_.oblivious) weigh_level(partings.size());
   order_.divide(partings, crew);
+  Nodes children;
+  children.reserve(2 * parents.size());
+  for (size_t i = 0; i < parents.size(); ++i) {
+    std::ranges::move(record_split(parents[i], divisions[oblivious ? 0 : i], partings[i]),
+                      std::back_inserter(children));
+  }
+  if (oblivious) weigh_level(parents.size());
+  return open_children(parents, std::move(children), crew);
+}
 
+// Records those that cannot split, and returns the others. The larger of two takes over what its
+// parent had, less the smaller's part.
+BoostGrower::Nodes BoostGrower::open_children(std::span<BoostedNode> parents, Nodes children,
+                                              Crew& crew) {
   const auto splits_alone = [&](const BoostedNode& node) { return may_split(node); };
   const bool level_ends = options_.oblivious && !std::ranges::all_of(children, splits_alone);
   const auto is_open = [&](const BoostedNode& node) { return !level_ends && may_split(node); };
-  std::vector<HistogramRequest> requests;
-  std::vector<Siblings> pairs;
-  for (size_t i = 0; i < partings.size(); ++i) {
+  const bool has_room = histograms_.has_room(crew.member(), parents.size());
+  std::vector<NodeHistograms::Wanted> wanted;
+  for (size_t i = 0; i < parents.size(); ++i) {
+    BoostedNode& parent = parents[i];
     BoostedNode* smaller = &children[2 * i];
     BoostedNode* larger = smaller + 1;
-    int64_t* parent = larger->histogram;
-    smaller->rows = partings[i].rows.first(partings[i].lefts);
-    larger->rows = partings[i].rows.subspan(partings[i].lefts);
-    if (!is_open(*smaller) && !is_open(*larger)) continue;
     if (smaller->rows.size() > larger->rows.size()) std::swap(smaller, larger);
-    smaller->histogram = pool_.take(crew.member());
-    larger->histogram = parent;
-    requests.push_back({.rows = smaller->rows, .histogram = smaller->histogram});
-    pairs.push_back({.summed = smaller->histogram, .parent = parent});
+    const bool goes_on = is_open(*smaller) || is_open(*larger);
+    if (goes_on && !parent.moments.empty()) {
+      smaller->moments = cells_.moments(smaller->rows, crew);
+      larger->moments = std::move(parent.moments);
+      for (size_t score = 0; score < larger->moments.size(); ++score)
+        larger->moments[score].add(smaller->moments[score], -1);
+    }
+    if (goes_on && has_room && parent.histogram != nullptr) {
+      smaller->histogram = histograms_.take(crew.member());
+      larger->histogram = parent.histogram;
+      wanted.push_back(
+          {.rows = smaller->rows, .summed = smaller->histogram, .parent = parent.histogram});
+    } else {
+      histograms_.give_back(crew.member(), parent.histogram);
+    }
   }
-  fill_histograms(requests, pairs, crew);
+  histograms_.fill(wanted, crew);
 
   Nodes open;
   for (BoostedNode& child : children) {
@@ -216,10 +237,10 @@ void BoostGrower::grow_subtree(BoostedNode top, Crew& alone) {
 }
 
 void BoostGrower::grow_binary(BoostedNode root, Crew& crew) {
-  const size_t most_together =
-      std::max<size_t>(1, kBatchBytes / (binned_.cells * lanes_ * sizeof(int64_t)));
-  const size_t most_alone =
-      !builder_.is_reentrant() ? 0 : root.rows.size() / (crew.size() == 1 ? 1 : 4 * crew.size());
+  const size_t most_together = histograms_.batch_size();
+  const size_t most_alone = !histograms_.serves_apart(crew.size())
+                                ? 0
+                                : root.rows.size() / (crew.size() == 1 ? 1 : 4 * crew.size());
   Nodes large;
   Nodes small;
   for (Nodes fresh{std::move(root)};;) {
@@ -229,7 +250,8 @@ void BoostGrower::grow_binary(BoostedNode root, Crew& crew) {
       std::ranges::sort(small, std::greater(),
                         [](const BoostedNode& node) { return node.rows.size(); });
       size_t steps = 0;
-      for (const BoostedNode& node : small) steps += bins_ + (node.rows.size() * columns_.size());
+      for (const BoostedNode& node : small)
+        steps += histograms_.bins() + (node.rows.size() * columns_.size());
       crew.run(small.size(), steps, [&](size_t i, size_t member) {
         Crew alone(crew, member);
         grow_subtree(std::move(small[i]), alone);
@@ -245,22 +267,25 @@ void BoostGrower::grow_binary(BoostedNode root, Crew& crew) {
 
 const BoostedGrowth& BoostGrower::grow(RandomKey key, Crew& crew) {
   growth_ = {};
-  pool_.recall_all();
   choose_columns(key.derive(Purpose::kFeatureOrder));
+  histograms_.start_tree(columns_);
   BoostedNode root{.rows = order_.sample(options_.row_share, key.derive(Purpose::kBag), crew),
                    .sums = {},
-                   .depth = 0,
-                   .slot = kNoParent,
-                   .histogram = pool_.take(0)};
-  fill_histograms({{{.rows = root.rows, .histogram = root.histogram}}},
-                  {{{.summed = root.histogram, .parent = nullptr}}}, crew);
+                   .histogram = histograms_.take(0)};
+  histograms_.fill({{{.rows = root.rows, .summed = root.histogram}}}, crew);
   root.sums.assign(root.histogram, root.histogram + lanes_);
+  if (binned_.any_many_levels) {
+    root.moments = cells_.moments(root.rows, crew);
+    crew.run(columns_.size(), histograms_.bins() * lanes_, [&](size_t i, size_t member) {
+      finders_[member].ranker().weigh_evidence(columns_[i], root.histogram, root.moments);
+    });
+  }
   if (!may_split(root)) {
     record_leaf(std::move(root), crew);
   } else if (options_.oblivious) {
-    int64_t* copy = pool_.take(0);
-    std::copy_n(root.histogram, binned_.cells * lanes_, copy);
-    whole_ = copy;
+    whole_.histogram = histograms_.take(0);
+    whole_.moments = std::exchange(root.moments, {});
+    std::copy_n(root.histogram, binned_.cells * lanes_, whole_.histogram);
     for (Nodes level{std::move(root)}; !level.empty();) level = split(level, crew);
   } else {
     grow_binary(std::move(root), crew);

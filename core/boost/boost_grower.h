@@ -12,19 +12,20 @@
 #include <vector>
 
 #include "boost/cut_finder.h"
-#include "boost/histogram_pool.h"
-#include "boost/histograms.h"
+#include "boost/node_histograms.h"
+#include "boost/row_cells.h"
 #include "boost/row_order.h"
 #include "grow/pre_tree.h"
 
 namespace weald {
 
 struct BoostedNode {
-  std::span<uint32_t> rows;  // of a leaf, only if its value is a quantile
+  std::span<uint32_t> rows;  // of a leaf, only if it holds a quantile or a scale
   std::vector<int64_t> sums;
-  size_t depth;
-  ParentSlot slot;
-  int64_t* histogram;
+  size_t depth = 0;
+  ParentSlot slot = kNoParent;
+  int64_t* histogram = nullptr;       // none if there was no room to keep it
+  std::vector<Moments> moments = {};  // from RowCells::moments, if some column has many levels
 };
 
 struct BoostedGrowth {
@@ -37,7 +38,7 @@ struct BoostedGrowth {
 class BoostGrower {
  public:
   BoostGrower(const BinnedRows& binned, const Objective& objective, const Observations& data,
-              const BoostOptions& options, const Units& units, HistogramBuilder& builder,
+              const BoostOptions& options, const RowCells& cells, HistogramBuilder& builder,
               size_t threads);
 
   // The result lasts until the next call.
@@ -45,11 +46,6 @@ class BoostGrower {
 
  private:
   using Nodes = std::vector<BoostedNode>;
-  // The histogram that is summed from rows, and the parent's, which then becomes the sibling's.
-  struct Siblings {
-    int64_t* summed;
-    int64_t* parent;
-  };
 
   void choose_columns(RandomKey key);
   bool may_split(const BoostedNode& node) const;
@@ -57,25 +53,28 @@ class BoostGrower {
   void grow_subtree(BoostedNode top, Crew& alone);
   // Returns the children that may split in turn.
   Nodes split(std::span<BoostedNode> nodes, Crew& crew);
-  std::vector<Cut> search(std::span<const BoostedNode> nodes, Crew& crew);
-  std::array<BoostedNode, 2> record_split(const BoostedNode& node, const Division& division);
+  Nodes open_children(std::span<BoostedNode> parents, Nodes children, Crew& crew);
+  std::vector<Cut> search(std::span<BoostedNode> nodes, CutGains* carried, Crew& crew);
+  Cut search_level(std::span<BoostedNode> nodes, Crew& crew);
+  std::vector<int64_t> sum_left(const BoostedNode& node, const Router& router,
+                                std::span<const uint32_t> lefts) const;
+  std::array<BoostedNode, 2> record_split(const BoostedNode& node, const Division& division,
+                                          const RowOrder::Parting& parting);
   void record_leaf(BoostedNode node, const Crew& crew);
   void weigh_level(size_t splits);
-  void fill_histograms(std::span<const HistogramRequest> requests, std::span<const Siblings> pairs,
-                       Crew& crew);
 
   const BinnedRows& binned_;
   const BoostOptions& options_;
+  const RowCells& cells_;
   const Units& units_;
-  HistogramBuilder& builder_;
   size_t lanes_;
+  bool leaves_need_rows_;
+  std::vector<double> signals_;  // for LevelRanker
   RowOrder order_;
-  HistogramPool pool_;
+  NodeHistograms histograms_;
   std::vector<CutFinder> finders_;  // for each thread
   std::vector<uint32_t> columns_;   // of this tree, ascending
-  std::vector<uint32_t> unlisted_;  // those of them
-  size_t bins_ = 0;                 // in those columns
-  const int64_t* whole_ = nullptr;  // an oblivious tree's root histogram
+  BoostedNode whole_;               // an oblivious tree's root, with a histogram of its own
   std::mutex growth_mutex_;
   BoostedGrowth growth_;
 };

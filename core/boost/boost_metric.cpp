@@ -8,6 +8,7 @@
 
 #include "support/error.h"
 #include "support/exponential.h"
+#include "support/fixed_point.h"
 #include "support/key_sorter.h"
 
 namespace weald {
@@ -86,7 +87,7 @@ std::vector<double> Metric::prepare(const Observations& data) const {
   return ceilings;
 }
 
-double Metric::of_row(double y, std::span<const double> predicted) const {
+double Metric::of_row(double y, std::span<const double> predicted, double per_unit) const {
   using enum Loss;
   if (objective_.outputs.classifies()) {
     const auto truth = static_cast<ptrdiff_t>(y);
@@ -125,15 +126,19 @@ double Metric::of_row(double y, std::span<const double> predicted) const {
       const double z = std::abs(y - mean) / predicted[1];
       return safe_log(predicted[1]) + z + (2 * softplus(-z));
     }
-    default:
-      return (y - mean) * (y - mean);
+    default: {
+      const double error = (y - mean) * per_unit;
+      return error * error;
+    }
   }
 }
 
-double Metric::measure(const Observations& data, std::span<const double> ceilings,
-                       std::span<const double> predictions) const {
+Reading Metric::measure(const Observations& data, std::span<const double> ceilings,
+                        std::span<const double> predictions) const {
   const Outputs& outputs = objective_.outputs;
   const size_t width = predictions.size() / data.rows;
+  const bool squares = loss_ == Loss::kSquaredError && !rises_with_quality();
+  const int unit = squares ? std::ranges::max(data.unit_exponents) : 0;
   std::vector<double> by_row(data.rows);
   double sum = 0;
   for (size_t output = 0, first = 0; output < outputs.count; ++output) {
@@ -142,15 +147,17 @@ double Metric::measure(const Observations& data, std::span<const double> ceiling
     const double* y = data.column(output);
     for (size_t row = 0; row < data.rows; ++row) {
       const auto own = predictions.subspan((row * width) + first, columns);
-      by_row[row] = rises_with_quality() ? own[outputs.classifies() ? 1 : 0] : of_row(y[row], own);
+      by_row[row] = rises_with_quality() ? own[outputs.classifies() ? 1 : 0]
+                                         : of_row(y[row], own, power_of_two(-unit));
     }
     sum +=
         rises_with_quality() ? concordance(data, y, by_row) / ceilings[output] : data.mean(by_row);
     first += columns;
   }
   const double mean = sum / static_cast<double>(outputs.count);
-  if (kind_ == Kind::kAuc) return (mean + 1) / 2;
-  return kind_ == Kind::kRootMeanSquare ? std::sqrt(mean) : mean;
+  if (kind_ == Kind::kAuc) return {.value = (mean + 1) / 2};
+  if (kind_ == Kind::kRootMeanSquare) return {.value = std::sqrt(mean), .exponent = unit};
+  return {.value = mean, .exponent = 2 * unit};
 }
 
 }  // namespace weald

@@ -8,6 +8,12 @@
 
 namespace weald {
 
+// value x 2^exponent. Squared errors may lie beyond the range of doubles, and must still compare.
+struct Reading {
+  double value;
+  int exponent = 0;  // the same in every round
+};
+
 class Metric {
  public:
   // The setting metric, or if that is empty, the one that goes with the loss.
@@ -19,13 +25,13 @@ class Metric {
   // the concordance of a perfect ranking.
   std::vector<double> prepare(const Observations& data) const;
   // `predictions` is rows x Model::prediction_width().
-  double measure(const Observations& data, std::span<const double> ceilings,
-                 std::span<const double> predictions) const;
+  Reading measure(const Observations& data, std::span<const double> ceilings,
+                  std::span<const double> predictions) const;
 
  private:
   enum class Kind : uint8_t { kLoss, kRootMeanSquare, kError, kAuc, kGini };
 
-  double of_row(double y, std::span<const double> predicted) const;
+  double of_row(double y, std::span<const double> predicted, double per_unit) const;
 
   const Objective& objective_;
   std::string name_;

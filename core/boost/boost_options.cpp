@@ -21,14 +21,11 @@ double read_share(const SettingsReader::Entry& entry) {
 // By default, larger leaves where the data can spare the rows. A scale needs more than a mean does.
 double read_least_weight(const SettingsReader::Entry& entry, const Objective& objective,
                          const Observations& data) {
-  if (!entry.empty()) return entry.real(0, 0);
+  if (!entry.empty()) return scaled(entry.real(0, 0), -data.weight_exponent);
   const double least = objective.link == Link::kLocationScale ? 8 : 1;
-  const double total = scaled(data.total_weight, data.weight_exponent);
-  if (!data.whole_weights && total < 2 * least && static_cast<double>(data.rows) >= 2 * least) {
-    refuse("the weights add up to ", number_text(total), ", and each side of a split needs ", least,
-           ". Scale sample_weight to a mean of 1, or set min_child_weight and l2_regularization");
-  }
-  return std::clamp(std::floor(total / 500), least, 20.0);
+  // The margin is for the rounding of real weights.
+  const double rows = data.total_weight / data.unit_weight * (1 + 1e-9);
+  return std::clamp(std::floor(rows / 500), least, 20.0) * data.unit_weight;
 }
 
 }  // namespace
@@ -40,7 +37,6 @@ BoostOptions::BoostOptions(SettingsReader& reader, const Schema& schema, const O
       max_bins(reader.take("max_bins").whole(255, 2, INT32_MAX)),
       row_share(read_share(reader.take("subsample"))),
       column_share(read_share(reader.take("colsample"))),
-      ridge(reader.take("l2_regularization").real(1, 0)),
       ridge_per_weight(reader.take("weight_regularization").real(0, 0, 1e100)),
       least_child_weight(read_least_weight(reader.take("min_child_weight"), objective, data)),
       least_gain(reader.take("min_gain").real(0, 0)),
@@ -50,6 +46,7 @@ BoostOptions::BoostOptions(SettingsReader& reader, const Schema& schema, const O
       // A constraint applies to each output on its own.
       directions(
           read_directions(reader.take("monotonic_cst"), schema, {.count = 1, .classes = {}})) {
+  if (const auto given = reader.take("l2_regularization"); !given.empty()) ridge = given.real(0, 0);
   const SettingsReader::Entry rate = reader.take("learning_rate");
   learning_rate = rate.real(0.1, 0);
   if (learning_rate == 0) rate.refuse("above 0");

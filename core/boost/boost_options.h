@@ -1,6 +1,7 @@
 // The settings that govern the rounds and their trees.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "boost/objective.h"
@@ -20,9 +21,9 @@ struct BoostOptions {
   size_t max_bins;
   double row_share;
   double column_share;
-  double ridge;
+  std::optional<double> ridge;  // by default, Start chooses
   double ridge_per_weight;
-  double least_child_weight;
+  double least_child_weight;  // over 2^Observations::weight_exponent
   double least_gain;
   double category_smoothing;
   bool oblivious;

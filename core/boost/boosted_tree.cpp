@@ -7,6 +7,7 @@
 #include "grow/options.h"
 #include "model/finish_tree.h"
 #include "support/error.h"
+#include "support/exponential.h"
 #include "support/fixed_point.h"
 
 namespace weald {
@@ -79,6 +80,37 @@ void impose_order(const Tree& tree, std::span<const int8_t> directions, double* 
   }
 }
 
+// Newton's step takes the curvature to be constant, but it may grow exponentially on the way. The
+// loss then changes by at most H (exp d - 1 - d) - |G| d; and under the sigmoid, whose curvature is
+// at most a quarter, by at most W d^2 / 8 - |G| d. A step stands if either is sure to keep a
+// quarter of the second term. Otherwise it is cut to the minimum of the first bound. The softmax is
+// bounded by half the sum of its classes' sigmoid losses at twice the step.
+double safe_step(const TreeFinisher& round, const BoostedNode& leaf, size_t score, double step) {
+  const Units& units = round.units;
+  const Link link = round.objective.link;
+  const double stretch = link == Link::kSoftmax ? 2 : 1;
+  const double size = stretch * std::abs(step);
+  const double ratio =
+      scaled(std::abs(static_cast<double>(leaf.sums[score])) / units.mass(leaf.sums.data(), score),
+             units.scores[score].step_exponent);
+  // The series keeps tiny steps from being judged by rounding errors.
+  const double growth = size < 0x1p-10 ? size * size * 0.501 : exponential(size) - 1 - size;
+  if (growth <= 0.75 * ratio * size) return step;
+  const double per_weight = scaled(std::abs(static_cast<double>(leaf.sums[score])) /
+                                       static_cast<double>(units.layout.weight(leaf.sums.data())),
+                                   units.scores[score].gradient_exponent - units.weight_exponent);
+  if (link != Link::kExp && size / 8 <= 0.75 * per_weight) return step;
+  return std::copysign(std::min(size, log_one_plus(ratio)) / stretch, step);
+}
+
+// Softplus is straight for large scales, where a step could pass through zero to no scale at all.
+double lowest_scale_step(const TreeFinisher& round, const BoostedNode& leaf, size_t score) {
+  double least = std::numeric_limits<double>::infinity();
+  for (const uint32_t row : leaf.rows)
+    least = std::min(least, round.scores[(score * round.data.rows) + row]);
+  return -std::max(5.0, least / 2);
+}
+
 double leaf_value(const TreeFinisher& round, const BoostedNode& leaf, size_t score,
                   QuantileFinder& quantiles) {
   const ScoreUnits& units = round.units.scores[score];
@@ -95,8 +127,11 @@ double leaf_value(const TreeFinisher& round, const BoostedNode& leaf, size_t sco
                   units.step_exponent);
   }
   const double limit = round.start.step_limits[score];
-  return std::clamp(step * round.options.learning_rate, -limit, limit) /
-         static_cast<double>(round.options.trees_per_round);
+  step = std::clamp(step * round.options.learning_rate, -limit, limit);
+  if (round.objective.is_exponential()) step = safe_step(round, leaf, score, step);
+  if (round.objective.is_scale(score) && step < -5)
+    step = std::max(step, lowest_scale_step(round, leaf, score));
+  return step / static_cast<double>(round.options.trees_per_round);
 }
 
 void store_values(std::vector<double> values, size_t width, Tree& tree) {

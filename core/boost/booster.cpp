@@ -45,19 +45,21 @@ Booster::Booster(const BoostRequest& request, bool has_users_loss, Job& job)
       options_(reader_, schema_, objective_, data_),
       evaluation_(reader_, objective_, request.evaluation, training_),
       scores_(checked_offsets()),
-      start_(objective_, data_, scores_),
+      start_(objective_, data_, options_, scores_),
+      copies_(count_observations()),
       frame_(bin(job)),
-      binned_(frame_, job),
-      cells_(objective_, data_, options_, start_.ridge_factors),
+      binned_(frame_, copies_, job),
+      cells_(objective_, data_, options_, start_, copies_),
       builder_((options_.on_device ? gpu_histograms : cpu_histograms)(binned_,
                                                                       cells_.units().layout.lanes)),
       threads_(job.workers(kMostThreads)),
-      grower_(binned_, objective_, data_, options_, cells_.units(), *builder_, threads_) {
+      grower_(binned_, objective_, data_, options_, cells_, *builder_, threads_) {
   model_.kind = kBoostedKind;
   model_.class_types = request.training.class_types;
   model_.settings = request.training.settings;
   model_.settings.erase("device");
   model_.settings["loss"] = std::string(name_of(objective_.loss));
+  if (!training_.offsets.columns.empty()) model_.settings[kOffsetSetting] = true;
   model_.schema = frame_.schema();
   model_.outputs = target_.outputs;
   model_.add_training_set(std::make_shared<const TrainingSet>(
@@ -75,6 +77,17 @@ std::vector<double> Booster::checked_offsets() const {
   return transposed(read_offsets(training_.offsets, data_.rows, objective_.scores), data_.rows);
 }
 
+// How many observations each row is, for telling levels from chance; none if nothing asks. A whole
+// sample weight is a count, but a class weight adds no evidence.
+std::vector<uint32_t> Booster::count_observations() const {
+  if (schema_.categories.empty() || options_.category_smoothing == 0) return {};
+  SettingsReader none({});
+  std::vector<uint32_t> copies =
+      Sampling(none, target_, training_.sample_weights, {}, {}, 0).copies();
+  for (size_t row = 0; row < copies.size(); ++row) copies[row] *= data_.weight(row) > 0 ? 1 : 0;
+  return copies;
+}
+
 Frame Booster::bin(Job& job) {
   return {training_.x, schema_, Binning(options_.max_bins, sampling_.copies(), seed_), job};
 }
@@ -85,13 +98,14 @@ void Booster::start_from(const std::vector<double>& base_scores) {
     for (double& value : std::span(scores_).subspan(score * data_.rows, data_.rows))
       value += base_scores[score];
   }
-  evaluation_.start(model_);
+  evaluation_.start(model_, sampling_.class_factors);
 }
 
-void Booster::add_round(const Derivatives* given, Crew& crew, Job& job) {
+void Booster::grow_round(const Derivatives* given, Crew& crew) {
   const size_t round = model_.rounds();
+  if (given != nullptr && round == 0 && !options_.ridge && !target_.outputs.classifies())
+    start_.limit_ridges(data_, given->curvatures);
   if (!cells_.update(scores_.data(), given, crew)) refuse_overflow(round);
-  if (!schema_.categories.empty()) cells_.measure_noise();
   builder_->start_round(cells_.cells());
   const TreeFinisher finisher{.frame = frame_,
                               .objective = objective_,
@@ -110,8 +124,39 @@ void Booster::add_round(const Derivatives* given, Crew& crew, Job& job) {
                               .training_set = 0});
     if (!has_finite_leaves(*model_.members.back().tree, objective_.scores)) refuse_overflow(round);
   }
+  add_new_trees(crew);
+}
+
+void Booster::add_new_trees(Crew& crew) {
   for (const Member& member : std::span(model_.members).last(options_.trees_per_round))
     add_to_training_scores(binned_, *member.tree, objective_.scores, scores_.data(), crew);
+}
+
+// A constrained tree stays monotone only if all its leaves shrink together.
+void Booster::shorten_round(std::span<const double> before, std::span<const double> gradients,
+                            double factor, Crew& crew) {
+  const size_t width = objective_.scores;
+  for (Member& member : std::span(model_.members).last(options_.trees_per_round)) {
+    Tree tree = *member.tree;
+    std::vector<double>& values = width == 1 ? tree.leaf_values : tree.entry_values;
+    const std::vector<uint32_t> leaves = training_leaves(binned_, tree, crew);
+    std::vector<double> slopes(values.size() / width);
+    for (size_t i = 0; i < gradients.size(); ++i) {
+      const size_t row = i % data_.rows;
+      slopes[leaves[row]] +=
+          data_.weight(row) * gradients[i] * values[(leaves[row] * width) + (i / data_.rows)];
+    }
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (!(slopes[i / width] <= 0) || !options_.directions.empty() || factor == 0)
+        values[i] *= factor;
+    }
+    member.tree = std::make_shared<const Tree>(std::move(tree));
+  }
+  std::ranges::copy(before, scores_.begin());
+  add_new_trees(crew);
+}
+
+void Booster::keep_round(Job& job) {
   evaluation_.add_round(model_, job);
   job.advance();
 }
@@ -127,7 +172,8 @@ Model boost(const BoostRequest& request, Job& job) {
   booster.start_from(booster.usual_base_scores());
   Crew crew(job, booster.threads());
   while (!booster.done()) {
-    booster.add_round(nullptr, crew, job);
+    booster.grow_round(nullptr, crew);
+    booster.keep_round(job);
     booster.end_round(booster.evaluation().measure(booster.model()));
   }
   return booster.finish();

@@ -39,15 +39,24 @@ class Booster {
   // Call it once, before the first round, while scores() are still the offsets.
   void start_from(const std::vector<double>& base_scores);
   const std::vector<double>& usual_base_scores() const { return start_.base_scores; }
-  // From `given`, or if that is null, from the loss. Then call end_round.
-  void add_round(const Derivatives* given, Crew& crew, Job& job);
+  // Adds trees to the model and to scores(), from the derivatives `given`, or if that is null, from
+  // the loss. Then call keep_round and end_round.
+  void grow_round(const Derivatives* given, Crew& crew);
+  // Multiplies each leaf of the new trees by `factor` if the loss rises there as the leaf grows, or
+  // is not finite. `before` is the scores without the trees, and `gradients` are taken at scores().
+  void shorten_round(std::span<const double> before, std::span<const double> gradients,
+                     double factor, Crew& crew);
+  // Adds the new trees to the evaluation sets' scores.
+  void keep_round(Job& job);
   // Takes each evaluation set's metric.
-  void end_round(std::span<const double> values) { evaluation_.record(values, model_); }
+  void end_round(std::span<const Reading> readings) { evaluation_.record(readings, model_); }
   Model finish() const;
 
  private:
   std::vector<double> checked_offsets() const;
+  std::vector<uint32_t> count_observations() const;
   Frame bin(Job& job);
+  void add_new_trees(Crew& crew);
 
   EvaluationData training_;
   SettingsReader reader_;
@@ -61,6 +70,7 @@ class Booster {
   Evaluation evaluation_;
   std::vector<double> scores_;
   Start start_;
+  std::vector<uint32_t> copies_;  // from count_observations
   Frame frame_;
   BinnedRows binned_;
   RowCells cells_;

@@ -31,6 +31,19 @@ struct CellLayout {
   }
 };
 
+// Those of `count` neighbouring cells that have weight.
+inline void list_filled_bins(CellLayout layout, const int64_t* cell, uint32_t count,
+                             std::vector<uint32_t>& bins) {
+  bins.resize(count);
+  uint32_t* __restrict listed = bins.data();
+  size_t filled = 0;
+  for (uint32_t bin = 0; bin < count; ++bin, cell += layout.lanes) {
+    listed[filled] = bin;
+    filled += static_cast<size_t>(layout.weight(cell) > 0);
+  }
+  bins.resize(filled);
+}
+
 // What one score's integers mean in this round. Call its gradient G, and D its curvature (under a
 // credibility loss, the weight) plus `ridge`.
 struct ScoreUnits {
@@ -38,8 +51,21 @@ struct ScoreUnits {
   double gain;  // a formula in G and D, times this, is a gain over 2^Units::gain_exponent
   double step;  // G / D times this, times 2^step_exponent, is the step to the minimum
   int step_exponent;
+  int gradient_exponent;  // G times 2 to this power is the weighted sum of the gradients
   double square;  // credibility: the curvature lane times the weight times this compares with G^2
-  double noise = 1;  // what chance alone adds to G^2, for each unit of D
+};
+
+// Sums over some observations, from which follows what chance can do with their gradients.
+struct Moments {
+  double count = 0;
+  double squares = 0;
+  double fourth_powers = 0;
+
+  void add(const Moments& other, double sign = 1) {
+    count += sign * other.count;
+    squares += sign * other.squares;
+    fourth_powers += sign * other.fourth_powers;
+  }
 };
 
 struct Units {
@@ -49,6 +75,7 @@ struct Units {
   int gain_exponent;
   int weight_exponent;
   double least_weight;  // of a child, in the weight lane
+  double smoothing;     // category_smoothing, in the weight lane
 
   bool is_credibility() const {
     return kind == GainKind::kCredibilityVariance || kind == GainKind::kCredibilityStd;

@@ -1,123 +1,90 @@
 #include "boost/cut_finder.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "support/fixed_point.h"
 
 namespace weald {
 namespace {
 
-// Halving many levels that differ only by chance gains more than most real splits do. So unless
-// they differ by this many times what chance explains, a cut may only take a few from either end.
-constexpr double kClearlyMore = 1.5;
-constexpr size_t kFewLevels = 4;
-
-// As KeySorter::sort, but only kFewLevels at either end are put in order.
-void sort_ends(std::span<const int64_t> keys, std::span<uint32_t> order) {
-  const auto less = [&](uint32_t a, uint32_t b) {
-    return std::pair(keys[a], a) < std::pair(keys[b], b);
-  };
-  std::iota(order.begin(), order.end(), 0);
-  std::partial_sort(order.begin(), order.begin() + kFewLevels, order.end(), less);
-  std::partial_sort(order.rbegin(), order.rbegin() + kFewLevels, order.rend() - kFewLevels,
-                    [&](uint32_t a, uint32_t b) { return less(b, a); });
-}
+// Twelve did far worse on real tables, and two a little worse.
+constexpr size_t kEndLevels = 4;
+// A column of many levels, under many scores, is scored in blocks whose running sums take this
+// many.
+constexpr size_t kBlockLanes = size_t{1} << 17;
 
 }  // namespace
 
-void CutFinder::try_cuts(const NodeGroup& group, uint32_t feature, size_t cuts, Scan scan,
-                         Cut& best) {
-  const bool missing_left = scan == Scan::kMissingFirst;
-  if (cuts == 0) return;
-  const FrameColumn& column = binned_.frame.column(feature);
-  double* gains = gains_.reserve(padded(cuts));
-  std::fill_n(gains, padded(cuts), 0.0);
-  for (const int64_t* histogram : group.histograms) {
+void CutFinder::add_gains(const int64_t* histogram, const Scan& scan, double* gains) {
+  const size_t lanes = units_.layout.lanes;
+  const size_t block =
+      lanes * scan.cuts <= kBlockLanes ? scan.cuts : padded(1 + (kBlockLanes / lanes));
+  const uint32_t missing = binned_.frame.column(scan.feature).missing;
+  int64_t* sums = sums_.reserve(lanes * padded(block));
+  const int64_t* start = scan.missing_left ? cell(histogram, scan.feature, missing) : nullptr;
+  for (size_t first = 0; first < scan.cuts; first += block) {
+    if (first > 0) {
+      so_far_.resize(lanes);
+      for (size_t lane = 0; lane < lanes; ++lane) so_far_[lane] = sums[((lane + 1) * block) - 1];
+      start = so_far_.data();
+    }
     kernels_.score_cuts(
         {.units = units_,
-         .bins = cell(histogram, feature, 0),
-         .order = scan == Scan::kListed ? order_.data() : nullptr,
-         .cuts = cuts,
-         .start = missing_left ? cell(histogram, feature, column.missing) : nullptr,
+         .bins = cell(histogram, scan.feature, scan.order != nullptr ? 0 : first),
+         .order = scan.order != nullptr ? scan.order + first : nullptr,
+         .cuts = std::min(block, scan.cuts - first),
+         .start = start,
          .total = histogram,
-         .direction = options_.directions.empty() ? 0.0 : options_.directions[feature],
+         .direction = options_.directions.empty() ? 0.0 : options_.directions[scan.feature],
          .scales_free = objective_.link == Link::kLocationScale,
-         .sums = sums_.reserve(units_.layout.lanes * padded(cuts)),
-         .gains = gains});
+         .sums = sums,
+         .gains = gains + first});
   }
-  if (column.categorical && only_ends_)
-    std::fill(gains + kFewLevels, gains + cuts - kFewLevels, 0.0);
-  const size_t position = kernels_.best_cut(gains, cuts, best.gain);
-  if (position == cuts) return;
-  best = {.gain = gains[position],
-          .feature = feature,
-          .position = scan == Scan::kListed && !column.categorical
-                          ? order_[position]
-                          : static_cast<uint32_t>(position),
-          .missing_left = missing_left};
 }
 
-void CutFinder::list_filled(const int64_t* whole, uint32_t feature) {
-  const uint32_t bins = binned_.columns[feature].bins;
-  const CellLayout layout = units_.layout;
-  const int64_t* own = cell(whole, feature, 0);
-  order_.resize(bins);
-  uint32_t* __restrict order = order_.data();
-  size_t count = 0;
-  for (uint32_t bin = 0; bin < bins; ++bin, own += layout.lanes) {
-    order[count] = bin;
-    count += static_cast<size_t>(layout.weight(own) > 0);
-  }
-  order_.resize(count);
-}
-
-// The sum of G^2 / D over the levels, less the node's, without the ridge.
-double CutFinder::between_levels(const int64_t* whole, uint32_t feature, size_t score) const {
-  const auto worth = [&](const int64_t* own) {
-    const auto gradient = static_cast<double>(own[score]);
-    return gradient * gradient / units_.mass(own, score);
-  };
-  double sum = -worth(whole);
-  for (const uint32_t bin : order_) sum += worth(cell(whole, feature, bin));
-  return sum;
-}
-
-// By the step of the score that they tell apart best, after each level has been given
-// `category_smoothing` rows of the average kind. The missing value is one more level.
-void CutFinder::order_levels(const int64_t* whole, uint32_t feature) {
-  list_filled(whole, feature);
-  size_t score = 0;
-  double chi_square = 0;
-  for (size_t each = 0; each < units_.scores.size(); ++each) {
-    const double own = between_levels(whole, feature, each) / units_.scores[each].noise;
-    if (own > chi_square) {
-      score = each;
-      chi_square = own;
-    }
-  }
-  const bool levels_differ = options_.category_smoothing == 0 ||
-                             chi_square > kClearlyMore * static_cast<double>(order_.size());
-  only_ends_ = !levels_differ && order_.size() > (2 * kFewLevels) + 1;
-  const double share = std::min(1e12, scaled(options_.category_smoothing, -units_.weight_exponent) /
-                                          static_cast<double>(units_.layout.weight(whole)));
-  const double gradient = share * static_cast<double>(whole[score]);
-  const double mass = share * units_.mass(whole, score);
-  keys_.clear();
-  for (const uint32_t bin : order_) {
-    const int64_t* own = cell(whole, feature, bin);
-    const double step =
-        (static_cast<double>(own[score]) + gradient) / (units_.mass(own, score) + mass);
-    keys_.push_back(KeySorter::key_of(step + 0.0));
-  }
-  places_.resize(order_.size());
-  if (only_ends_) {
-    sort_ends(keys_, places_);
+double* CutFinder::score(const NodeGroup& group, const Scan& scan) {
+  double* gains = nullptr;
+  if (group.carried != nullptr) {
+    std::vector<double>& own = (*group.carried)[scan.feature][scan.missing_left ? 1 : 0];
+    own.resize(padded(scan.cuts));
+    gains = own.data();
   } else {
-    sorter_.sort(keys_, places_.data());
+    gains = gains_.reserve(padded(scan.cuts));
+    std::fill_n(gains, padded(scan.cuts), 0.0);
   }
-  for (uint32_t& place : places_) place = order_[place];
-  order_.swap(places_);
+  for (const int64_t* histogram : group.histograms) add_gains(histogram, scan, gains);
+  return gains;
+}
+
+void CutFinder::try_numbers(const NodeGroup& group, const Scan& scan, Cut& best) {
+  if (scan.cuts == 0) return;
+  const double* gains = score(group, scan);
+  const size_t position = kernels_.best_cut(gains, scan.cuts, best.gain);
+  if (position == scan.cuts) return;
+  best = {
+      .gain = gains[position],
+      .feature = scan.feature,
+      .position = scan.order != nullptr ? scan.order[position] : static_cast<uint32_t>(position),
+      .missing_left = scan.missing_left};
+}
+
+void CutFinder::try_levels(const NodeGroup& group, uint32_t feature, Cut& best) {
+  const RankedLevels& ranked = ranker_.rank(feature, group.whole, group.moments);
+  if (ranked.bins.size() < 2) return;
+  const size_t cuts = ranked.bins.size() - 1;
+  double* gains = score(group, {.feature = feature, .cuts = cuts, .order = ranked.bins.data()});
+  std::fill(gains + ranked.first_barred, gains + ranked.end_barred, 0.0);
+  const auto offer = [&](size_t position, double credit) {
+    if (position >= cuts || !(gains[position] * credit > best.gain)) return;
+    best = {.gain = gains[position] * credit,
+            .feature = feature,
+            .position = static_cast<uint32_t>(position)};
+  };
+  offer(kernels_.best_cut(gains, cuts, 0), ranked.credit);
+  for (size_t i = 0; i < std::min(kEndLevels, cuts); ++i) {
+    offer(i, ranked.end_credit);
+    offer(cuts - 1 - i, ranked.end_credit);
+  }
 }
 
 // One side of any cut lacks the common bin. In sparse data this rules out most columns of a node.
@@ -135,40 +102,50 @@ Cut CutFinder::best(const NodeGroup& group, std::span<const uint32_t> features) 
     if (is_too_lopsided(group.whole, feature)) continue;
     const FrameColumn& column = binned_.frame.column(feature);
     if (column.categorical) {
-      order_levels(group.whole, feature);
-      try_cuts(group, feature, order_.size() - 1, Scan::kListed, best);
+      try_levels(group, feature, best);
     } else if (is_filled(group.whole, feature, column.missing)) {
-      try_cuts(group, feature, column.distinct, Scan::kAll, best);
-      try_cuts(group, feature, column.distinct - 1, Scan::kMissingFirst, best);
+      try_numbers(group, {.feature = feature, .cuts = column.distinct}, best);
+      try_numbers(group, {.feature = feature, .cuts = column.distinct - 1, .missing_left = true},
+                  best);
     } else if (group.rows < column.distinct) {
-      list_filled(group.whole, feature);
-      try_cuts(group, feature, order_.size() - 1, Scan::kListed, best);
+      list_filled_bins(units_.layout, cell(group.whole, feature, 0), column.distinct, filled_);
+      try_numbers(group, {.feature = feature, .cuts = filled_.size() - 1, .order = filled_.data()},
+                  best);
     } else {
-      try_cuts(group, feature, column.distinct - 1, Scan::kAll, best);
+      try_numbers(group, {.feature = feature, .cuts = column.distinct - 1}, best);
     }
   }
   return best;
 }
 
-Division CutFinder::spell_out(const int64_t* whole, const Cut& cut) {
-  const uint32_t feature = cut.feature;
-  const FrameColumn& column = binned_.frame.column(feature);
-  Division division{.rule = {.feature = feature, .gain = cut.gain}, .levels = {}, .router = {}};
+// The rule names no lone level. Those lie on the heavier side, where unknown levels go.
+Division CutFinder::spell_out_levels(const RankedLevels& ranked, const Cut& cut) const {
+  const uint32_t missing = binned_.frame.column(cut.feature).missing;
+  const auto lone = binned_.lone_levels.find(cut.feature);
+  Division division{.rule = {.feature = cut.feature, .gain = cut.gain}, .levels = {}, .router = {}};
   RankSplit& rule = division.rule;
-  if (column.categorical) {
-    order_levels(whole, feature);
-    for (size_t i = 0; i < order_.size(); ++i) {
-      if (order_[i] == column.missing) {
-        rule.missing = i <= cut.position ? Side::kLeft : Side::kRight;
-        continue;
-      }
-      division.levels.push_back(order_[i]);
+  for (size_t i = 0; i < ranked.bins.size(); ++i) {
+    const uint32_t bin = ranked.bins[i];
+    if (bin == missing) {
+      rule.missing = i <= cut.position ? Side::kLeft : Side::kRight;
+    } else if (lone == binned_.lone_levels.end() || !lone->second[bin]) {
+      division.levels.push_back(bin);
       ++(i <= cut.position ? rule.left : rule.right);
     }
-    division.router = Router::categorical(binned_, feature, {division.levels.data(), rule.left},
-                                          rule.missing == Side::kRight);
-    return division;
   }
+  division.router =
+      Router::categorical(binned_, cut.feature, std::span(ranked.bins).first(cut.position + 1),
+                          rule.missing == Side::kRight);
+  return division;
+}
+
+Division CutFinder::spell_out(const int64_t* whole, std::span<const Moments> moments,
+                              const Cut& cut) {
+  const uint32_t feature = cut.feature;
+  const FrameColumn& column = binned_.frame.column(feature);
+  if (column.categorical) return spell_out_levels(ranker_.rank(feature, whole, moments), cut);
+  Division division{.rule = {.feature = feature, .gain = cut.gain}, .levels = {}, .router = {}};
+  RankSplit& rule = division.rule;
   if (is_filled(whole, feature, column.missing))
     rule.missing = cut.missing_left ? Side::kLeft : Side::kRight;
   rule.left = cut.position;

@@ -2,27 +2,33 @@
 // tree. Ties go to the first column, then to missing rows on the right, then to the lowest cut.
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
 #include "boost/boost_kernels.h"
 #include "boost/boost_options.h"
+#include "boost/level_ranker.h"
 #include "boost/router.h"
 #include "split/split.h"
-#include "support/key_sorter.h"
 
 namespace weald {
 
+// For each column, the gain of each cut, with missing rows on the right and then on the left.
+using CutGains = std::vector<std::array<std::vector<double>, 2>>;
+
 struct NodeGroup {
   std::span<int64_t* const> histograms;
-  const int64_t* whole;    // their sum
-  size_t rows = SIZE_MAX;  // at most; it affects only speed
+  const int64_t* whole;              // their sum, with that of any other batches
+  std::span<const Moments> moments;  // of the same rows, from RowCells::moments
+  size_t rows = SIZE_MAX;            // at most; it affects only speed
+  CutGains* carried = nullptr;       // adds up the batches of a level that comes in several
 };
 
 struct Cut {
   static constexpr uint32_t kNone = UINT32_MAX;
 
-  double gain = 0;  // over 2^Units::gain_exponent
+  double gain = 0;  // over 2^Units::gain_exponent, times any RankedLevels::credit
   uint32_t feature = kNone;
   uint32_t position = 0;  // of the last bin on the left, among the bins in order
   bool missing_left = false;
@@ -39,16 +45,27 @@ struct Division {
 class CutFinder {
  public:
   CutFinder(const BinnedRows& binned, const Objective& objective, const BoostOptions& options,
-            const Units& units)
-      : binned_(binned), objective_(objective), options_(options), units_(units) {}
+            const Units& units, std::span<double> signals)
+      : binned_(binned),
+        objective_(objective),
+        options_(options),
+        units_(units),
+        ranker_(binned, units, signals) {}
+
+  LevelRanker& ranker() { return ranker_; }
 
   // Has no feature unless one gains more than min_gain.
   Cut best(const NodeGroup& group, std::span<const uint32_t> features);
-  Division spell_out(const int64_t* whole, const Cut& cut);
+  Division spell_out(const int64_t* whole, std::span<const Moments> moments, const Cut& cut);
 
  private:
-  // Which bins a scan takes: as they lie, the same after the missing one, or those in `order_`.
-  enum class Scan : uint8_t { kAll, kMissingFirst, kListed };
+  // The cuts of a column. Cut i sends the first i + 1 of some bins left.
+  struct Scan {
+    uint32_t feature;
+    size_t cuts;
+    const uint32_t* order = nullptr;  // of the bins, or null to take them as they lie
+    bool missing_left = false;
+  };
 
   const int64_t* cell(const int64_t* histogram, uint32_t feature, size_t bin) const {
     return histogram + ((binned_.columns[feature].first_cell + bin) * units_.layout.lanes);
@@ -57,10 +74,11 @@ class CutFinder {
     return bin != kNoRank && units_.layout.weight(cell(histogram, feature, bin)) > 0;
   }
   bool is_too_lopsided(const int64_t* whole, uint32_t feature) const;
-  void try_cuts(const NodeGroup& group, uint32_t feature, size_t cuts, Scan scan, Cut& best);
-  void list_filled(const int64_t* whole, uint32_t feature);
-  double between_levels(const int64_t* whole, uint32_t feature, size_t score) const;
-  void order_levels(const int64_t* whole, uint32_t feature);
+  void add_gains(const int64_t* histogram, const Scan& scan, double* gains);
+  double* score(const NodeGroup& group, const Scan& scan);
+  void try_numbers(const NodeGroup& group, const Scan& scan, Cut& best);
+  void try_levels(const NodeGroup& group, uint32_t feature, Cut& best);
+  Division spell_out_levels(const RankedLevels& ranked, const Cut& cut) const;
 
   const BinnedRows& binned_;
   const Objective& objective_;
@@ -69,11 +87,9 @@ class CutFinder {
   const BoostKernels& kernels_ = boost_kernels();
   Buffer<int64_t> sums_;
   Buffer<double> gains_;
-  std::vector<uint32_t> order_;  // a column's filled bins
-  bool only_ends_ = false;       // its levels differ by little more than chance
-  std::vector<int64_t> keys_;
-  std::vector<uint32_t> places_;
-  KeySorter sorter_;
+  std::vector<int64_t> so_far_;  // the cell left of a block of cuts
+  std::vector<uint32_t> filled_;
+  LevelRanker ranker_;
 };
 
 }  // namespace weald

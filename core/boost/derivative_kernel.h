@@ -6,6 +6,7 @@
 
 #include "boost/boost_kernels.h"
 #include "support/exponential.h"
+#include "support/fixed_point.h"
 
 WEALD_KERNELS_BEGIN
 
@@ -18,6 +19,7 @@ struct OutputRows {
   double* curvatures;
   size_t stride;
   size_t rows;
+  int unit;  // of y, as a power of two; see ScoreShift
 };
 
 struct Slope {
@@ -65,17 +67,22 @@ inline void differentiate_softmax(const OutputRows& own, size_t classes) {
 
 // The curvatures are Fisher information.
 inline void differentiate_likelihood(const OutputRows& own, bool gaussian) {
-  constexpr double kLeastRawScale = -230;  // a scale of 1e-100, whose inverse can still be squared
+  // A scale of 1e-100 units, whose inverse can still be squared.
+  const double least_raw =
+      own.unit > 332 ? power_of_two(own.unit - 332) : larger(-700.0, (own.unit - 332) * 0.693);
+  const double unit = power_of_two(own.unit);
+  const double scale_unit = larger(unit, 1.0);
   constexpr double kPi = std::numbers::pi;
   std::array<double, kChunkRows> per_scale;
   std::array<double, kChunkRows> growth;  // of the scale's logarithm with its raw score
   std::array<double, kChunkRows> errors;  // in scales
   std::array<double, kChunkRows> pulls;
   for (size_t i = 0; i < own.rows; ++i) {
-    const double raw = larger(own.raw[own.raw_stride + i], kLeastRawScale);
-    per_scale[i] = 1 / softplus(raw);
-    growth[i] = sigmoid(raw) * per_scale[i];
-    pulls[i] = errors[i] = (own.y[i] - own.raw[i]) * per_scale[i];
+    const double raw = larger(own.raw[own.raw_stride + i], least_raw);
+    const double inverse = 1 / softplus(raw);
+    per_scale[i] = inverse * unit;
+    growth[i] = sigmoid(raw) * inverse * scale_unit;
+    pulls[i] = errors[i] = (own.y[i] - own.raw[i]) * inverse;
   }
   if (!gaussian) {
     for (size_t i = 0; i < own.rows; ++i) pulls[i] = (2 * sigmoid(errors[i])) - 1;
@@ -93,8 +100,11 @@ inline void differentiate_likelihood(const OutputRows& own, bool gaussian) {
 inline void differentiate_output(const Objective& objective, const OutputRows& own) {
   using enum Loss;
   const Loss loss = objective.loss;
+  const double per_unit = power_of_two(-own.unit);
   if (loss == kSquaredError) {
-    each_row(own, 0, [](double y, double raw, size_t) { return Slope{2 * (raw - y), 2}; });
+    each_row(own, 0, [twice = 2 * per_unit](double y, double raw, size_t) {
+      return Slope{twice * (raw - y), 2};
+    });
   } else if (loss == kLogLoss) {
     each_row(own, 0, [](double y, double raw, size_t) {
       const double mean = sigmoid(raw);
@@ -126,8 +136,10 @@ inline void differentiate_output(const Objective& objective, const OutputRows& o
   } else if (objective.link == Link::kLocationScale) {
     differentiate_likelihood(own, loss == kGaussian);
   } else {
-    each_row(own, 0,
-             [](double y, double raw, size_t) { return Slope{raw - y, (raw - y) * (raw - y)}; });
+    each_row(own, 0, [per_unit](double y, double raw, size_t) {
+      const double error = (raw - y) * per_unit;
+      return Slope{error, error * error};
+    });
   }
 }
 
@@ -140,7 +152,8 @@ inline void differentiate(const Objective& objective, const Observations& data,
                          .gradients = out.gradients + (score * out.stride),
                          .curvatures = out.curvatures + (score * out.stride),
                          .stride = out.stride,
-                         .rows = rows};
+                         .rows = rows,
+                         .unit = data.unit_exponents[output]};
     if (objective.link == Link::kSoftmax) {
       differentiate_softmax(own, objective.outputs.classes[output].size());
       score += objective.outputs.classes[output].size();

@@ -2,6 +2,7 @@
 
 #include "model/scores.h"
 #include "support/error.h"
+#include "support/fixed_point.h"
 
 namespace weald {
 namespace {
@@ -38,12 +39,13 @@ Evaluation::Evaluation(SettingsReader& reader, const Objective& objective,
   }
 }
 
-void Evaluation::start(const Model& model) {
+void Evaluation::start(const Model& model, std::span<const double> class_factors) {
   for (const EvaluationData& given : given_) {
     try {
       sets_.push_back({.data = observe(given, objective_.outputs),
                        .source = RowSource(model.schema, given.x),
                        .scores = start_scores(model, given.offsets, given.x.rows)});
+      sets_.back().data.weigh_classes(objective_.outputs, class_factors);
       sets_.back().ceilings = metric_.prepare(sets_.back().data);
     } catch (const std::invalid_argument& error) {
       refuse("in the evaluation rows, ", error.what());
@@ -56,26 +58,27 @@ void Evaluation::add_round(const Model& model, Job& job) {
     add_rounds(model, model.rounds() - 1, model.rounds(), set.source, set.scores, job);
 }
 
-std::vector<double> Evaluation::measure(const Model& model) const {
-  std::vector<double> values;
+std::vector<Reading> Evaluation::measure(const Model& model) const {
+  std::vector<Reading> values;
   values.reserve(sets_.size());
   for (const Set& set : sets_)
     values.push_back(metric_.measure(set.data, set.ceilings, apply_link(model, set.scores)));
   return values;
 }
 
-void Evaluation::record(std::span<const double> values, Model& model) {
+void Evaluation::record(std::span<const Reading> readings, Model& model) {
   ++rounds_;
-  model.boosting.history.resize(values.size());
-  for (size_t set = 0; set < values.size(); ++set)
-    model.boosting.history[set].push_back(values[set]);
-  if (values.empty()) return;
-  const double value = metric_.rises_with_quality() ? -values.back() : values.back();
+  model.boosting.history.resize(readings.size());
+  for (size_t set = 0; set < readings.size(); ++set)
+    model.boosting.history[set].push_back(scaled(readings[set].value, readings[set].exponent));
+  if (readings.empty()) return;
+  const Reading last = readings.back();
+  const double value = metric_.rises_with_quality() ? -last.value : last.value;
   if (rounds_ == 1 || value < best_) {
     best_ = value;
     best_round_ = rounds_;
   }
-  if (rounds_ == 1 || value < bar_ - tolerance_) {
+  if (rounds_ == 1 || value < bar_ - scaled(tolerance_, -last.exponent)) {
     bar_ = value;
     last_progress_ = rounds_;
   }

@@ -33,14 +33,15 @@ class Evaluation {
   Evaluation(SettingsReader& reader, const Objective& objective,
              std::span<const EvaluationData> sets, const EvaluationData& training);
 
-  // Checks the sets against a model that has its schema and its base scores.
-  void start(const Model& model);
+  // Checks the sets against a model that has its schema and its base scores. Their rows are weighed
+  // by the training rows' class factors, if there are any.
+  void start(const Model& model, std::span<const double> class_factors);
   // Adds the model's last round to every set's scores.
   void add_round(const Model& model, Job& job);
   // Each set's metric.
-  std::vector<double> measure(const Model& model) const;
+  std::vector<Reading> measure(const Model& model) const;
   // Appends a value for each set to the model's history. The last set decides on stopping.
-  void record(std::span<const double> values, Model& model);
+  void record(std::span<const Reading> readings, Model& model);
 
   const std::deque<Set>& sets() const { return sets_; }
   const Metric& metric() const { return metric_; }

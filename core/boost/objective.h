@@ -39,6 +39,10 @@ struct Objective {
   size_t output_of(size_t score) const { return score / scores_per_output(); }
   bool is_scale(size_t score) const { return link == Link::kLocationScale && score % 2 == 1; }
   double level_of(size_t score) const { return levels[score % levels.size()]; }
+  // Whether a step of d can multiply a row's curvature by exp |d|, and no more.
+  bool is_exponential() const {
+    return link == Link::kExp || link == Link::kLogistic || link == Link::kSoftmax;
+  }
   // Whether a row has a second number for each score: its curvature, or its squared residual.
   bool is_curved() const { return loss != Loss::kSquaredError && gain != GainKind::kAbsolute; }
 

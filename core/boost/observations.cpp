@@ -27,6 +27,15 @@ void append_positions(const Target& target, size_t output, const Labels& classes
   }
 }
 
+int unit_exponent(const Observations& data, size_t output) {
+  double largest = 0;
+  for (size_t row = 0; row < data.rows; ++row) {
+    if (data.weight(row) > 0) largest = std::max(largest, std::abs(data.column(output)[row]));
+  }
+  const int exponent = std::clamp(exponent_above(largest), -1000, 1000);
+  return largest > 0 && std::abs(exponent) > 64 ? exponent : 0;
+}
+
 double between(double lower, double upper, double fraction) {
   return lower + (fraction * (upper - lower));
 }
@@ -50,9 +59,39 @@ Observations::Observations(const Target& target, const Outputs& outputs, const L
   for (size_t output = 0; output < outputs.classes.size(); ++output)
     append_positions(target, output, outputs.classes[output], values);
   if (whole_weights) weights.assign(loss.copies.begin(), loss.copies.end());
-  if (weights.empty()) return;
+  if (!weights.empty()) describe_weights();
+  for (size_t output = 0; output < outputs.count; ++output)
+    unit_exponents.push_back(unit_exponent(*this, output));
+}
+
+void Observations::describe_weights() {
   total_weight = 0;
   for (const double weight : weights) total_weight += weight;
+  if (total_weight == 0) refuse("class_weight leaves every row with weight zero");
+  std::vector<double> positive = weights;
+  std::erase(positive, 0.0);
+  if (!whole_weights) {
+    const auto middle = positive.begin() + ((std::ssize(positive) - 1) / 2);
+    std::ranges::nth_element(positive, middle);
+    unit_weight = *middle;
+  }
+  even_weights = std::ranges::count(positive, unit_weight) == std::ssize(positive);
+}
+
+void Observations::weigh_classes(const Outputs& outputs, std::span<const double> factors) {
+  if (factors.empty()) return;
+  weights.resize(rows, 1);
+  whole_weights = false;
+  for (size_t output = 0; output < outputs.count; ++output) {
+    const auto own = factors.subspan(outputs.first_column(output), outputs.classes[output].size());
+    const int exponent = exponent_above(std::ranges::max(own));
+    for (size_t row = 0; row < rows; ++row)
+      weights[row] *= scaled(own[static_cast<size_t>(column(output)[row])], -exponent);
+  }
+  // mean() needs them below 1.
+  const int exponent = exponent_above(std::ranges::max(weights));
+  for (double& weight : weights) weight = scaled(weight, -exponent);
+  describe_weights();
 }
 
 double Observations::mean(std::span<const double> by_row) const {
@@ -89,7 +128,7 @@ std::vector<double> transposed(std::vector<double> values, size_t rows) {
 double QuantileFinder::of_residuals(size_t output, const double* scores,
                                     std::span<const uint32_t> rows, double level) {
   const double* y = data_.column(output);
-  if (!data_.weights.empty()) {
+  if (!data_.even_weights) {
     pairs_.clear();
     for (const uint32_t row : rows) pairs_.emplace_back(y[row] - scores[row], data_.weights[row]);
     return weighted(level);

@@ -1,5 +1,6 @@
 #include "boost/row_cells.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -9,7 +10,7 @@ namespace weald {
 namespace {
 
 constexpr int kMostSharedBits = 22;  // more would leave a curvature too few
-constexpr int kLeastExponent = -900;
+constexpr int kLeastExponent = -970;
 constexpr int kUnset = -2000;
 
 CellLayout choose_layout(const Objective& objective, const Observations& data) {
@@ -22,14 +23,31 @@ CellLayout choose_layout(const Objective& objective, const Observations& data) {
   return layout;
 }
 
+Moments sum_moments(std::span<const uint32_t> rows, const int64_t* gradients, size_t lanes,
+                    std::span<const uint32_t> copies) {
+  Moments sums;
+  for (const uint32_t row : rows) {
+    const double count = copies.empty() ? 1 : copies[row];
+    auto gradient = static_cast<double>(gradients[row * lanes]);
+    if (!copies.empty()) gradient /= count;
+    const double square = gradient * gradient;
+    sums.add({.count = count, .squares = count * square, .fourth_powers = count * square * square});
+  }
+  return sums;
+}
+
 }  // namespace
 
 RowCells::RowCells(const Objective& objective, const Observations& data,
-                   const BoostOptions& options, std::vector<double> ridge_factors)
+                   const BoostOptions& options, const Start& start,
+                   std::span<const uint32_t> copies)
     : objective_(objective),
       data_(data),
       options_(options),
-      ridge_factors_(std::move(ridge_factors)) {
+      start_(start),
+      copies_(std::ranges::all_of(copies, [](uint32_t count) { return count <= 1; })
+                  ? copies.first(0)
+                  : copies) {
   const CellLayout layout = choose_layout(objective, data);
   const int weight_scale = data.whole_weights ? 0 : kSumBits - exponent_above(data.total_weight);
   exponents_.assign(layout.scores * (layout.curved ? 2 : 1), kUnset);
@@ -37,19 +55,18 @@ RowCells::RowCells(const Objective& objective, const Observations& data,
                .factors = std::vector<double>(exponents_.size()),
                .added = {},
                .weight_factor = power_of_two(weight_scale)};
-  for (const double factor : ridge_factors_)
-    rounding_.added.push_back(
-        objective.gain == GainKind::kNewton ? factor * options.ridge_per_weight : 0);
-  const int weight_exponent = data.weight_exponent - weight_scale;
+  for (const double added : start.ridges_per_weight)
+    rounding_.added.push_back(objective.gain == GainKind::kNewton ? added : 0);
   // Real weights are rounded, which must not disqualify a child of exactly the least weight.
   const double least =
-      scaled(options.least_child_weight, -weight_exponent) * (data.whole_weights ? 1 : 1 - 0x1p-20);
+      scaled(options.least_child_weight, weight_scale) * (data.whole_weights ? 1 : 1 - 0x1p-20);
   units_ = {.layout = layout,
             .kind = objective.gain,
             .scores = std::vector<ScoreUnits>(layout.scores),
             .gain_exponent = 0,
-            .weight_exponent = weight_exponent,
-            .least_weight = std::max(1.0, least)};
+            .weight_exponent = data.weight_exponent - weight_scale,
+            .least_weight = std::max(1.0, least),
+            .smoothing = scaled(options.category_smoothing * data.unit_weight, weight_scale)};
   cells_.reserve_zeroed(data.rows * layout.lanes);
 }
 
@@ -93,8 +110,8 @@ bool RowCells::fit_scales(std::vector<double> magnitudes) {
   for (size_t term = 0; term < exponents_.size(); ++term) {
     if (term >= objective_.scores && objective_.gain == GainKind::kNewton) {
       // Curvatures far below the ridge need no finer scale, and on one the ridge could overflow.
-      const double ridge = options_.ridge * ridge_factors_[term - objective_.scores];
-      magnitudes[term] = std::max(magnitudes[term], scaled(ridge, -30 - data_.weight_exponent));
+      magnitudes[term] =
+          std::max(magnitudes[term], 0x1p-30 * start_.ridges[term - objective_.scores]);
     }
     const int needed = std::max(exponent_above(magnitudes[term]), kLeastExponent);
     if (exponents_[term] >= needed && exponents_[term] <= needed + 3) continue;
@@ -119,12 +136,14 @@ void RowCells::describe_units() {
     const int mass = newton && curved ? curvature : units_.weight_exponent;
     const double multiple = newton && curved ? 1 : (newton ? 2 : 1) + options_.ridge_per_weight;
     units_.scores[score] = {
-        .ridge = scaled(options_.ridge * ridge_factors_[score] / multiple, -mass),
+        .ridge = scaled(start_.ridges[score] / multiple, data_.weight_exponent - mass),
         .gain = (newton ? 0.5 : 1) / multiple,
         .step = 1 / multiple,
-        .step_exponent = gradient - mass,
+        .step_exponent = gradient - mass + start_.shifts[score].step,
+        .gradient_exponent = gradient,
         .square = scaled(1, curvature + mass - (2 * gradient))};
-    gain_exponents.push_back(newton ? (2 * gradient) - mass : gradient);
+    gain_exponents.push_back((newton ? (2 * gradient) - mass : gradient) +
+                             start_.shifts[score].gain);
   }
   units_.gain_exponent = std::ranges::max(gain_exponents);
   for (size_t score = 0; score < objective_.scores; ++score)
@@ -132,22 +151,21 @@ void RowCells::describe_units() {
         scaled(units_.scores[score].gain, gain_exponents[score] - units_.gain_exponent);
 }
 
-void RowCells::measure_noise() {
-  constexpr size_t kEnoughRows = 1 << 14;
-  const RandomKey key;
-  for (size_t score = 0; score < objective_.scores; ++score) {
-    double squares = 0;
-    double mass = 0;
-    for (size_t i = 0; i < std::min(data_.rows, kEnoughRows); ++i) {
-      const size_t row = data_.rows > kEnoughRows ? key.below(data_.rows, i) : i;
-      if (data_.weight(row) == 0) continue;
-      const int64_t* cell = &cells_[row * units_.layout.lanes];
-      const auto gradient = static_cast<double>(cell[score]);
-      squares += gradient * gradient / (data_.whole_weights ? data_.weight(row) : 1);
-      mass += units_.mass(cell, score);
+std::vector<Moments> RowCells::moments(std::span<const uint32_t> rows, Crew& crew) const {
+  const size_t scores = objective_.scores;
+  const size_t block = std::max<size_t>(64, 8192 / scores);
+  const size_t blocks = std::max<size_t>(1, (rows.size() + block - 1) / block);
+  std::vector<Moments> sums(blocks * scores);
+  crew.run(blocks, rows.size() * scores, [&](size_t i, size_t /*member*/) {
+    const Portion own(rows.size(), i, blocks);
+    for (size_t score = 0; score < scores; ++score) {
+      sums[(i * scores) + score] = sum_moments(rows.subspan(own.first, own.size()), &cells_[score],
+                                               units_.layout.lanes, copies_);
     }
-    units_.scores[score].noise = std::max(squares, 1.0) / std::max(mass, 1.0);
-  }
+  });
+  for (size_t i = scores; i < sums.size(); ++i) sums[i % scores].add(sums[i]);
+  sums.resize(scores);
+  return sums;
 }
 
 bool RowCells::update(const double* scores, const Derivatives* given, Crew& crew) {

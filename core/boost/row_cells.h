@@ -5,25 +5,27 @@
 // differentiates, rounds and measures.
 #pragma once
 
+#include <span>
 #include <vector>
 
+#include "boost/base_scores.h"
 #include "boost/boost_kernels.h"
-#include "boost/boost_options.h"
 #include "boost/crew.h"
 
 namespace weald {
 
 class RowCells {
  public:
+  // `copies` says how many observations each row is. It and `start` must outlive the cells.
   RowCells(const Objective& objective, const Observations& data, const BoostOptions& options,
-           std::vector<double> ridge_factors);
+           const Start& start, std::span<const uint32_t> copies);
 
   // From `given`, or if that is null, from the loss at `scores`. Returns false if a derivative, or
   // their sum, is not finite.
   bool update(const double* scores, const Derivatives* given, Crew& crew);
 
-  // Sets ScoreUnits::noise, which only categorical columns need.
-  void measure_noise();
+  // For each score. The threads do not change the order of the additions.
+  std::vector<Moments> moments(std::span<const uint32_t> rows, Crew& crew) const;
 
   const int64_t* cells() const { return cells_.data(); }  // rows x lanes
   const Units& units() const { return units_; }
@@ -39,7 +41,8 @@ class RowCells {
   const Observations& data_;
   const BoostOptions& options_;
   const BoostKernels& kernels_ = boost_kernels();
-  std::vector<double> ridge_factors_;
+  const Start& start_;
+  std::span<const uint32_t> copies_;  // none if all are 1
   Rounding rounding_;
   std::vector<int> exponents_;  // each term's magnitudes add up to less than 2 to this power
   Units units_;

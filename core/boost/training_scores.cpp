@@ -124,4 +124,11 @@ void add_to_training_scores(const BinnedRows& binned, const Tree& tree, size_t w
   crew.run(parts, steps, [&](size_t part, size_t /*member*/) { adder.add({rows, part, parts}); });
 }
 
+std::vector<uint32_t> training_leaves(const BinnedRows& binned, Tree tree, Crew& crew) {
+  std::iota(tree.leaf_values.begin(), tree.leaf_values.end(), 0.0);
+  std::vector<double> numbers(binned.frame.rows());
+  add_to_training_scores(binned, tree, 1, numbers.data(), crew);
+  return {numbers.begin(), numbers.end()};
+}
+
 }  // namespace weald

@@ -11,4 +11,7 @@ namespace weald {
 void add_to_training_scores(const BinnedRows& binned, const Tree& tree, size_t width,
                             double* scores, Crew& crew);
 
+// The leaf of each row.
+std::vector<uint32_t> training_leaves(const BinnedRows& binned, Tree tree, Crew& crew);
+
 }  // namespace weald

@@ -1,5 +1,9 @@
 // A fit whose loss is a host's function. The core never calls it: the host asks what the fit wants
 // to know, evaluates the function there, and answers, until the fit is done.
+//
+// Nothing is known of how its curvature changes, so each round is on trial until the derivatives at
+// the new scores come, which the next round needs anyway. A convex loss that still falls at the end
+// of a step fell all the way. Otherwise the step is shortened, and tried again.
 #pragma once
 
 #include <optional>
@@ -21,7 +25,7 @@ class UserLossFit {
   // The request must outlive it.
   UserLossFit(const BoostRequest& request, Job& job);
 
-  bool done() const { return booster_.done() && !is_evaluating(); }
+  bool done() const { return booster_.done() && !is_evaluating() && !is_on_trial(); }
   size_t rounds() const { return booster_.model().rounds(); }
   Question question();
   // Gradients and hessians, or each row's loss and a table with no columns.
@@ -30,11 +34,16 @@ class UserLossFit {
 
  private:
   bool is_evaluating() const { return measured_.has_value(); }
+  bool is_on_trial() const { return !before_.empty(); }
   const Observations& asked_rows() const;
   double nudge(double score, size_t row) const;
   // Returns whether the derivatives are now complete.
   bool take_losses(std::vector<double> losses);
   void take_derivatives(Job& job);
+  double slope() const;
+  void grow_round(Job& job);
+  void judge_round(Job& job);
+  void end_round(std::span<const Reading> readings, Job& job);
 
   Booster booster_;
   std::optional<ConstantSearch> search_;  // until the base scores are known
@@ -47,7 +56,10 @@ class UserLossFit {
   std::vector<double> losses_above_;
   std::vector<double> gradients_;
   std::vector<double> curvatures_;
-  std::optional<std::vector<double>> measured_;  // the evaluation sets' mean losses so far
+  std::vector<double> before_;  // the scores without the round on trial
+  double first_slope_ = 0;      // its slope() at those scores
+  int retries_ = 0;
+  std::optional<std::vector<Reading>> measured_;  // the evaluation sets' mean losses so far
 };
 
 }  // namespace weald

@@ -35,11 +35,16 @@ std::vector<double> both_classes(std::span<const double> scores) {
 std::vector<double> read_offsets(const Table& offsets, size_t rows, size_t width) {
   std::vector<double> values(rows * width);
   if (offsets.columns.empty() || width == 0) return values;
-  if (offsets.rows != rows) refuse("offset has ", offsets.rows, " rows, but X has ", rows);
-  if (offsets.width() != width)
-    refuse("offset has ", offsets.width(), " column(s), but each row has ", width, " raw score(s)");
-  for (size_t score = 0; score < width && rows > 0; ++score)
-    read_values(offsets.columns[score], 0, rows, &values[score], width);
+  if (offsets.rows == 1 && offsets.width() == 1) {
+    std::ranges::fill(values, offsets.read(0)[0]);
+  } else {
+    if (offsets.rows != rows) refuse("offset has ", offsets.rows, " rows, but X has ", rows);
+    if (offsets.width() != width)
+      refuse("offset has ", offsets.width(), " column(s), but each row has ", width,
+             " raw score(s)");
+    for (size_t score = 0; score < width && rows > 0; ++score)
+      read_values(offsets.columns[score], 0, rows, &values[score], width);
+  }
   const auto bad = std::ranges::find_if(values, [](double value) { return !std::isfinite(value); });
   if (bad != values.end()) {
     refuse("offset must be finite; row ", ((bad - values.begin()) / width) + offsets.first_row,
@@ -50,6 +55,11 @@ std::vector<double> read_offsets(const Table& offsets, size_t rows, size_t width
 
 std::vector<double> start_scores(const Model& model, const Table& offsets, size_t rows) {
   if (!model.is_boosted()) refuse("raw scores need a boosted model");
+  if (offsets.columns.empty() && model.settings.contains(kOffsetSetting)) {
+    refuse(
+        "the model was fitted with an offset, so it needs the offset of these rows too; to leave "
+        "it out, give an offset of 0");
+  }
   const std::vector<double>& base = model.boosting.base_scores;
   std::vector<double> scores = read_offsets(offsets, rows, base.size());
   for (size_t row = 0; row < rows; ++row) {

@@ -10,10 +10,13 @@
 
 namespace weald {
 
-// The table as rows x `width`, or zeros if it has no columns.
+// A model has this setting if it was fitted with an offset.
+inline constexpr const char* kOffsetSetting = "offset";
+
+// The table as rows x `width`, or zeros if it has no columns. One number stands for them all.
 std::vector<double> read_offsets(const Table& offsets, size_t rows, size_t width);
 
-// The base scores, plus the offsets.
+// The base scores, plus the offsets, which a model that was fitted with some needs.
 std::vector<double> start_scores(const Model& model, const Table& offsets, size_t rows);
 
 // Adds each row's leaves in rounds `first` to `end` - 1, in the order of the trees.

@@ -1,14 +1,15 @@
 """Gradient-boosted trees."""
 
 from collections.abc import Iterator
-from typing import Any, NoReturn
+from typing import Any, ClassVar, NoReturn
 
 import numpy as np
-from sklearn.metrics import r2_score
+from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils.metaestimators import available_if
 
 from weald import _core, _gpu
 from weald._boosting import Boosted, LossFunction, squeezed
+from weald._one_fit import one_fit, snapshot
 from weald._random_forest import CATEGORY_SMOOTHING
 from weald._tasks import Classifier, Regressor, label_outputs
 from weald._types import (
@@ -26,9 +27,13 @@ from weald._types import (
 class BoostedTreesClassifier(Boosted, Classifier):
     """Gradient boosting for classes. docs/boosting.md lists the parameters.
 
-    In the predictions, `offset` is added to the raw scores, and `n_rounds` uses only the first
-    rounds.
+    In the predictions, `offset` is added to the raw scores, and is needed if the fit had one.
+    `n_rounds` uses only the first rounds.
     """
+
+    __metadata_request__predict_proba: ClassVar = {"offset": True}
+    __metadata_request__predict_log_proba: ClassVar = {"offset": True}
+    __metadata_request__decision_function: ClassVar = {"offset": True}
 
     def __init__(
         self,
@@ -40,7 +45,7 @@ class BoostedTreesClassifier(Boosted, Classifier):
         max_bins: int = 255,
         subsample: float = 1.0,
         colsample: float = 1.0,
-        l2_regularization: float = 1.0,
+        l2_regularization: float | None = None,
         weight_regularization: float = 0.0,
         min_child_weight: float | None = None,
         min_gain: float = 0.0,
@@ -60,16 +65,19 @@ class BoostedTreesClassifier(Boosted, Classifier):
     ) -> None:
         self._store_parameters(locals())
 
+    @one_fit
     def predict(self, X: Data, offset: Data = None, n_rounds: int | None = None) -> Any:
         """The most probable class of each row, or the first in `classes_` of several such."""
         return _gpu.beside(
             X, label_outputs(self._scores(X, offset, n_rounds).classes(), self._classes)
         )
 
+    @one_fit
     def predict_proba(self, X: Data, offset: Data = None, n_rounds: int | None = None) -> Any:
         """Rows x `classes_`. A list for several outputs."""
         return self._by_output(_gpu.beside(X, self._scores(X, offset, n_rounds).linked()))
 
+    @one_fit
     def predict_log_proba(self, X: Data, offset: Data = None, n_rounds: int | None = None) -> Any:
         """The logarithm of `predict_proba`."""
         with np.errstate(divide="ignore"):
@@ -83,20 +91,29 @@ class BoostedTreesClassifier(Boosted, Classifier):
 
     def staged_predict(self, X: Data, offset: Data = None) -> Iterator[Array]:
         """`predict` after each round."""
-        for scores in self._stages(X, offset):
-            yield _gpu.beside(X, label_outputs(scores.classes(), self._classes))
+        fit = snapshot(self)
+        for scores in fit._stages(X, offset):
+            yield _gpu.beside(X, label_outputs(scores.classes(), fit._classes))
 
     def staged_predict_proba(self, X: Data, offset: Data = None) -> Iterator[Any]:
         """`predict_proba` after each round."""
-        for scores in self._stages(X, offset):
-            yield self._by_output(_gpu.beside(X, scores.linked()))
+        fit = snapshot(self)
+        for scores in fit._stages(X, offset):
+            yield fit._by_output(_gpu.beside(X, scores.linked()))
+
+    def score(self, X: Data, y: Data, sample_weight: Data = None, offset: Data = None) -> float:
+        """The share of rows whose class is predicted rightly."""
+        predicted = _gpu.on_host(self.predict(X, offset))
+        return float(
+            accuracy_score(_gpu.on_host(y), predicted, sample_weight=_gpu.on_host(sample_weight))
+        )
 
 
 class BoostedTreesRegressor(Boosted, Regressor):
     """Gradient boosting for numbers. docs/boosting.md lists the parameters and the losses.
 
-    In the predictions, `offset` is added to the raw scores, and `n_rounds` uses only the first
-    rounds.
+    In the predictions, `offset` is added to the raw scores, and is needed if the fit had one.
+    `n_rounds` uses only the first rounds.
     """
 
     def __init__(
@@ -109,7 +126,7 @@ class BoostedTreesRegressor(Boosted, Regressor):
         max_bins: int = 255,
         subsample: float = 1.0,
         colsample: float = 1.0,
-        l2_regularization: float = 1.0,
+        l2_regularization: float | None = None,
         weight_regularization: float = 0.0,
         min_child_weight: float | None = None,
         min_gain: float = 0.0,
@@ -135,14 +152,16 @@ class BoostedTreesRegressor(Boosted, Regressor):
             return values.reshape(len(values), self.n_outputs_, values.shape[1] // self.n_outputs_)
         return squeezed(values)
 
+    @one_fit
     def predict(self, X: Data, offset: Data = None, n_rounds: int | None = None) -> Any:
         """Rows x outputs x quantiles or (location, scale), without the axes of length 1."""
         return _gpu.beside(X, self._by_output(self._scores(X, offset, n_rounds).linked()))
 
     def staged_predict(self, X: Data, offset: Data = None) -> Iterator[Any]:
         """`predict` after each round."""
-        for scores in self._stages(X, offset):
-            yield _gpu.beside(X, self._by_output(scores.linked()))
+        fit = snapshot(self)
+        for scores in fit._stages(X, offset):
+            yield _gpu.beside(X, fit._by_output(scores.linked()))
 
     def predict_quantiles(self, X: Data, quantiles: Levels) -> NoReturn:
         """Refused: a boosted model learns its quantiles when it is fitted."""
@@ -151,9 +170,10 @@ class BoostedTreesRegressor(Boosted, Regressor):
             "loss='quantile' and quantiles, and call predict"
         )
 
-    def score(self, X: Data, y: Data, sample_weight: Data = None) -> float:
+    @one_fit
+    def score(self, X: Data, y: Data, sample_weight: Data = None, offset: Data = None) -> float:
         """R^2: of the location under a likelihood, and of the most central of several quantiles."""
-        predicted = _gpu.on_host(self.predict(X))
+        predicted = _gpu.on_host(self.predict(X, offset))
         link = _core.boost.describe(self._fitted)[0]
         if link == "location_scale":
             predicted = predicted[..., 0]

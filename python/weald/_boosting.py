@@ -2,12 +2,14 @@
 
 import operator
 from collections.abc import Callable, Iterator
-from typing import Any, NoReturn, Self
+from typing import Any, ClassVar, NoReturn, Self
 
 import numpy as np
 
 from weald import _core, _gpu, _settings, _targets
-from weald._estimator import RUN_PARAMETERS, Estimator
+from weald._estimator import RUN_PARAMETERS
+from weald._one_fit import one_fit
+from weald._portable import Portable
 from weald._predictors import Predictors
 from weald._types import Array, Data, Floats, Setting
 
@@ -17,6 +19,10 @@ LossFunction = Callable[[Floats, Floats], Any]
 def squeezed(values: Floats) -> Any:
     """Drops a last axis of length 1."""
     return values[..., 0][()] if values.shape[-1] == 1 else values
+
+
+def _offset_table(offset: Data) -> _core.Table:
+    return _targets.matrix_table([offset] if np.isscalar(offset) else offset, "offset")
 
 
 def _on_tables(loss: LossFunction) -> Callable[[Floats, Floats], tuple[_core.Table, _core.Table]]:
@@ -52,8 +58,12 @@ def _evaluation_sets(eval_set: Any) -> list[tuple[Data, Data, Data, Data]]:
     return [(*entry, None, None)[:4] for entry in sets]
 
 
-class Boosted(Estimator):
+class Boosted(Portable):
     _kind = "boosted_trees"
+    # An offset is part of the data, so routing passes it on without being asked.
+    __metadata_request__fit: ClassVar = {"offset": True}
+    __metadata_request__predict: ClassVar = {"offset": True}
+    __metadata_request__score: ClassVar = {"offset": True}
 
     def fit(
         self,
@@ -65,13 +75,14 @@ class Boosted(Estimator):
     ) -> Self:
         """Boosts the trees. If this fails or is interrupted, any earlier fit stays as it was.
 
-        `X` and `y` are as for a forest. `offset` is added to the raw scores, and has their shape.
+        `X` and `y` are as for a forest. `offset` is added to the raw scores, and has their shape;
+        the model then needs one for every prediction.
         `eval_set` is `(X, y)`, `(X, y, sample_weight)` or `(X, y, sample_weight, offset)`, or a
         list of those, of which the last decides early stopping.
         """
         X = _gpu.on_host(X)
         training, classes = super()._request(X, y, sample_weight)
-        request = _core.boost.Request(training, _targets.matrix_table(offset, "offset"))
+        request = _core.boost.Request(training, _offset_table(offset))
         for x_held, y_held, weights, offsets in _evaluation_sets(eval_set):
             held = Predictors(x_held)
             positions = request.locate(held.names, held.columns) if held.names else None
@@ -79,7 +90,7 @@ class Boosted(Estimator):
                 held._table(positions, Predictors(X).declared(self.categorical_features) or []),
                 self._encode_target(y_held)[0],
                 _targets.weight_table(weights, held.rows),
-                _targets.matrix_table(offsets, "offset"),
+                _offset_table(offsets),
             )
         loss = _on_tables(self.loss) if callable(self.loss) else None
         with self._progress() as on_progress:
@@ -121,7 +132,7 @@ class Boosted(Estimator):
 
     def _start(self, x: Data, offset: Data) -> _core.boost.Scores:
         model, table = self._read(x)
-        return _core.boost.Scores(model, table, _targets.matrix_table(offset, "offset"))
+        return _core.boost.Scores(model, table, _offset_table(offset))
 
     def _scores(self, x: Data, offset: Data, n_rounds: int | None) -> _core.boost.Scores:
         scores = self._start(x, offset)
@@ -137,6 +148,7 @@ class Boosted(Estimator):
             scores.advance(rounds, self._threads)
             yield scores
 
+    @one_fit
     def predict_raw(self, X: Data, offset: Data = None, n_rounds: int | None = None) -> Any:
         """The scores before the link: a vector, or a matrix if a row has several."""
         return _gpu.beside(X, squeezed(self._scores(X, offset, n_rounds).raw()))
@@ -144,7 +156,7 @@ class Boosted(Estimator):
     def shap_values(self, X: Data) -> Any:
         """Rows x features, x raw scores if there are several: TreeSHAP contributions.
 
-        With `expected_value_` they add up to `predict_raw`.
+        With `expected_value_` they add up to `predict_raw`, less any offset.
         """
         model, table = self._read(X)
         return squeezed(model.shap_values(table, self._threads))
@@ -153,3 +165,27 @@ class Boosted(Estimator):
     def expected_value_(self) -> Any:
         """The mean raw score over the trees' training weight, from which SHAP values start."""
         return squeezed(self._fitted.expected_values())
+
+    def _check_export(self, offset: float | None) -> None:
+        if (offset is None and "offset" in self._fitted.settings) or np.any(offset):
+            raise ValueError(
+                "an export has no input for an offset; pass offset=0 to export the model without it"
+            )
+
+    @one_fit
+    def to_treelite(self, offset: float | None = None) -> Any:
+        """A `treelite.Model` that predicts the same from `to_matrix(X)`.
+
+        After a fit with an offset, `offset=0` must say that the export goes without.
+        """
+        self._check_export(offset)
+        return super().to_treelite()
+
+    @one_fit
+    def to_onnx(self, offset: float | None = None) -> Any:
+        """An `onnx.ModelProto` that predicts the same from `to_matrix(X)`, its input "X".
+
+        After a fit with an offset, `offset=0` must say that the export goes without.
+        """
+        self._check_export(offset)
+        return super().to_onnx()

@@ -2,7 +2,8 @@
 #'
 #' @inheritParams predict.wealdForest
 #' @param object From [boostArb()] or [loadForest()].
-#' @param offset Added to the raw scores: a vector, or a matrix with a column for each.
+#' @param offset Added to the raw scores: a vector, or a matrix with a column for each, or one
+#'   number for all. A model that was fitted with an offset needs one; 0 leaves it out.
 #' @param nRound Use only the first rounds. Several increasing numbers give a list of predictions,
 #'   at the cost of one.
 #' @return A list. `yPred` is the most probable class or the response; it is a matrix with each

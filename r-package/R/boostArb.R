@@ -17,17 +17,20 @@
 #' @param maxBins The most bins of a numeric predictor.
 #' @param subsample,colsample The shares of the rows, and of the columns, that each tree draws.
 #' @param l2Regularization,weightRegularization What is added to a node's curvature: a constant,
-#'   and a multiple of its weight.
+#'   and a multiple of its weight. The constant is by default 1, in units that follow those of
+#'   `weights` and `y`.
 #' @param minChildWeight The least weight of the rows in a leaf: by default a 500th of the total,
-#'   rounded down, from 1 (8 under a likelihood) to 20.
+#'   rounded down, from 1 row (8 under a likelihood) to 20.
 #' @param minGain A split must gain more than this.
 #' @param baggingSize The trees in each round, which are averaged.
 #' @param treeType `"binary"`, or `"oblivious"` for one split on each level.
 #' @param quantVec The increasing levels for `loss = "quantile"`; by default 0.5.
 #' @param tweediePower The variance power for `loss = "tweedie"`.
-#' @param classWeight A weight for each class, or `"balance"`.
-#' @param weights Each row's weight in the loss.
-#' @param offset Added to the raw scores: a vector, or a matrix with a column for each.
+#' @param classWeight A weight for each class, or `"balance"`. It weighs `evalSet` too.
+#' @param weights Each row's weight in the loss. Whole numbers act as copies of the row; the unit
+#'   of any others changes nothing.
+#' @param offset Added to the raw scores: a vector, or a matrix with a column for each. The model
+#'   then needs one for every prediction.
 #' @param evalSet Held-out rows to score after each round: a list of `x`, `y` and optionally
 #'   `weights` and `offset`, or with a formula just a data frame. Or an unnamed list of those, of
 #'   which the last decides early stopping.
@@ -36,7 +39,8 @@
 #' @param earlyStoppingRounds,earlyStoppingTolerance Stop after this many rounds without improving
 #'   by more than the tolerance, and keep the rounds up to the best.
 #' @param categorySmoothing How many average rows each level is given before a node orders its
-#'   levels. Levels that differ only by chance are split off at most 4 at a time; 0 turns both off.
+#'   levels. 0 also turns off the guards against levels that differ only by chance, or that
+#'   training saw once.
 #' @param device `"cpu"`, or `"cuda"` to build the histograms on a GPU. The trees are the same.
 #' @return A `wealdBoost`, with the fields `nRound` (the rounds kept), `baseScore`, `metric`,
 #'   `history` (rounds run by evaluation sets), `forest` and `signature`. It survives [saveRDS()].
@@ -55,7 +59,7 @@ boostArb <- function(x, ...) UseMethod("boostArb", if ("formula" %in% ...names()
 #' @rdname boostArb
 #' @export
 boostArb.default <- function(x, y, loss = NULL, nTree = 100, learningRate = 0.1, maxDepth = 5,
-                             maxBins = 255, subsample = 1, colsample = 1, l2Regularization = 1,
+                             maxBins = 255, subsample = 1, colsample = 1, l2Regularization = NULL,
                              weightRegularization = 0, minChildWeight = NULL, minGain = 0,
                              baggingSize = 1, treeType = "binary", regMono = numeric(0),
                              quantVec = numeric(0), tweediePower = 1.5, classWeight = numeric(0),

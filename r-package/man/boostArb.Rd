@@ -18,7 +18,7 @@ boostArb(x, ...)
   maxBins = 255,
   subsample = 1,
   colsample = 1,
-  l2Regularization = 1,
+  l2Regularization = NULL,
   weightRegularization = 0,
   minChildWeight = NULL,
   minGain = 0,
@@ -46,7 +46,8 @@ boostArb(x, ...)
 }
 \arguments{
 \item{x}{The predictors: a data frame, tibble, data.table, matrix or sparse matrix. Factor and
-character columns are categorical. \code{NA} may appear anywhere.}
+character columns are categorical; ordered factors, dates and durations split as numbers do.
+\code{NA} may appear anywhere.}
 
 \item{...}{Refused, so that a misspelt argument is noticed.}
 
@@ -70,10 +71,11 @@ row's loss, which is then differentiated numerically. Classes reach it as number
 \item{subsample, colsample}{The shares of the rows, and of the columns, that each tree draws.}
 
 \item{l2Regularization, weightRegularization}{What is added to a node's curvature: a constant,
-and a multiple of its weight.}
+and a multiple of its weight. The constant is by default 1, in units that follow those of
+\code{weights} and \code{y}.}
 
 \item{minChildWeight}{The least weight of the rows in a leaf: by default a 500th of the total,
-rounded down, from 1 (8 under a likelihood) to 20.}
+rounded down, from 1 row (8 under a likelihood) to 20.}
 
 \item{minGain}{A split must gain more than this.}
 
@@ -87,11 +89,13 @@ rounded down, from 1 (8 under a likelihood) to 20.}
 
 \item{tweediePower}{The variance power for \code{loss = "tweedie"}.}
 
-\item{classWeight}{A weight for each class, or \code{"balance"}.}
+\item{classWeight}{A weight for each class, or \code{"balance"}. It weighs \code{evalSet} too.}
 
-\item{weights}{Each row's weight in the loss.}
+\item{weights}{Each row's weight in the loss. Whole numbers act as copies of the row; the unit
+of any others changes nothing.}
 
-\item{offset}{Added to the raw scores: a vector, or a matrix with a column for each.}
+\item{offset}{Added to the raw scores: a vector, or a matrix with a column for each. The model
+then needs one for every prediction.}
 
 \item{evalSet}{Held-out rows to score after each round: a list of \code{x}, \code{y} and optionally
 \code{weights} and \code{offset}, or with a formula just a data frame. Or an unnamed list of those, of
@@ -104,7 +108,8 @@ which the last decides early stopping.}
 by more than the tolerance, and keep the rounds up to the best.}
 
 \item{categorySmoothing}{How many average rows each level is given before a node orders its
-levels. Levels that differ only by chance are split off at most 4 at a time; 0 turns both off.}
+levels. 0 also turns off the guards against levels that differ only by chance, or that
+training saw once.}
 
 \item{device}{\code{"cpu"}, or \code{"cuda"} to build the histograms on a GPU. The trees are the same.}
 

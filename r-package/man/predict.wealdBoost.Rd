@@ -20,7 +20,8 @@
 \item{newdata}{The rows to score. Named columns are matched by name, and others are passed over.
 Levels are matched by label.}
 
-\item{offset}{Added to the raw scores: a vector, or a matrix with a column for each.}
+\item{offset}{Added to the raw scores: a vector, or a matrix with a column for each, or one
+number for all. A model that was fitted with an offset needs one; 0 leaves it out.}
 
 \item{nRound}{Use only the first rounds. Several increasing numbers give a list of predictions,
 at the cost of one.}

@@ -112,7 +112,7 @@ def assert_same_results(r, model, x, offset):
     r("scored <- predict(model, x, offset, indexing = TRUE)")
     same(r, "scored$indices", model.apply(x))
     same(r, "scored$raw", model.predict_raw(x, offset))
-    same(r, "predict(model, x, nRound = 1:2)[[2]]$raw", model.predict_raw(x, n_rounds=2))
+    same(r, "predict(model, x, 0, 1:2)[[2]]$raw", model.predict_raw(x, 0, 2))
     same(r, "t(model$history)", model.history_)
     same(r, "importance(model)", model.feature_importances_)
     same(r, "shapValues(model, x[1:5, ])", model.shap_values(x[:5]))

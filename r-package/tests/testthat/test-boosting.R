@@ -97,8 +97,42 @@ test_that("early stopping keeps the best round, and counts every bagged tree", {
 test_that("offsets count in training and at prediction", {
   exposure <- rep(c(1, 10), rows / 2)
   model <- boosted(y = 3 * exposure, loss = "poisson", offset = log(exposure))
-  expect_equal(guess(model), rep(3, rows))
+  refused(guess(model), "fitted with an offset")
+  refused(guess(unserialize(serialize(model, NULL))), "fitted with an offset")
+  refused(guess(loadForest(saveForest(model, tempfile()))), "fitted with an offset")
+  expect_equal(guess(model, offset = 0), rep(3, rows))
   expect_equal(guess(model, offset = log(exposure)), 3 * exposure)
+})
+
+test_that("the units of real weights and of rates change nothing", {
+  weights <- seq(0.5, 2, length.out = rows)
+  rates <- function(unit, weights) {
+    y <- unit * exp(response)
+    guess(boosted(y = y, loss = "poisson", weights = weights, maxDepth = 2)) / unit
+  }
+  expect_equal(rates(1e-9, weights / sum(weights)), rates(1, weights))
+})
+
+test_that("the metric weighs classes as the fit does", {
+  y <- factor(response > stats::quantile(response, 0.8))
+  held <- list(x = mixed[1:90, ], y = y[1:90])
+  model <- boosted(y = y, classWeight = "balance", evalSet = held)
+  losses <- -log(predict(model, held$x)$prob[cbind(1:90, as.integer(held$y))])
+  expect_equal(model$history[20, 1], stats::weighted.mean(losses, 1 / tabulate(y)[held$y]))
+})
+
+test_that("no round raises a robust loss", {
+  y <- 80 * response
+  loss <- function(y, raw) sqrt(1 + (y - raw)^2)
+  stages <- predict(boosted(y = y, loss = loss, nTree = 40), mixed, nRound = 0:40)
+  losses <- vapply(stages, function(stage) mean(loss(y, stage$yPred)), 0)
+  expect_lte(max(diff(losses)), 0)
+  expect_lt(losses[41], losses[1] / 3)
+})
+
+test_that("labels without signal change no prediction", {
+  labelled <- cbind(mixed, name = paste0("n", seq_len(rows)), desk = paste0("d", (1:rows)^3 %% 101))
+  expect_identical(guess(boosted(labelled), labelled), guess(boosted()))
 })
 
 test_that("a loss function gives the model of the same loss built in", {
