@@ -71,6 +71,7 @@ def with_checksum(header, body):
 
 
 @pytest.mark.heavy
+@pytest.mark.filterwarnings("ignore:column .* has levels that the model does not know")
 def test_lengths_and_indices_are_checked_even_under_a_good_checksum(small, saved, tmp_path):
     model, x = small
     good = saved(model)

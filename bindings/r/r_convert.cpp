@@ -65,6 +65,14 @@ Table to_table(SEXP given) {
   return table;
 }
 
+Labels class_types_of(const Table& y) {
+  Labels types;
+  for (const ColumnView& column : y.columns) {
+    if (column.labels) types.emplace_back(column.kind == ColumnKind::kOrdered ? "ordered" : "str");
+  }
+  return types;
+}
+
 // The text must be UTF-8 already.
 Labels to_labels(SEXP text) { return text == R_NilValue ? Labels() : Rcpp::as<Labels>(text); }
 

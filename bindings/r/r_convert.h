@@ -15,6 +15,8 @@ namespace weald::r {
 
 // The table views R's vectors, so the list must outlive it. NULL gives a table with no columns.
 Table to_table(SEXP table);
+// For each column of a response that holds classes, the type that the model keeps.
+Labels class_types_of(const Table& y);
 Labels to_labels(SEXP text);
 Rcpp::CharacterVector from_labels(const Labels& labels);
 Setting to_setting(SEXP value);

@@ -1,6 +1,7 @@
 // What a model says of itself, and its files.
 #include "forest/impurity_importance.h"
 #include "forest/neighbours.h"
+#include "frame/input_warnings.h"
 #include "model/format.h"
 #include "model/strip.h"
 #include "model/tree_table.h"
@@ -53,6 +54,10 @@ std::vector<size_t> locate(SEXP forest, SEXP names, size_t columns) {
   return to_model(forest)->schema.locate(to_labels(names), columns);
 }
 
+SEXP doubts(SEXP forest, SEXP x) {
+  return from_labels(input_warnings(to_model(forest)->schema, to_table(x)));
+}
+
 std::vector<double> importance(SEXP forest, bool as_shares) {
   return as_shares ? impurity_importance(*to_model(forest)) : mean_gains(*to_model(forest));
 }
@@ -96,16 +101,13 @@ SEXP load_model(const std::string& path) {
 }  // namespace
 
 Entries model_entries() {
-  return {Entry<describe>::named("describe"),
-          Entry<schema>::named("schema"),
-          Entry<locate>::named("locate"),
-          Entry<importance>::named("importance"),
-          Entry<fitted_out_of_bag>::named("fitted_out_of_bag"),
-          Entry<tree_table>::named("tree_table"),
-          Entry<strip>::named("strip"),
-          Entry<adopt_model>::named("adopt"),
-          Entry<save_model>::named("save"),
-          Entry<load_model>::named("load")};
+  return {
+      Entry<describe>::named("describe"),     Entry<schema>::named("schema"),
+      Entry<locate>::named("locate"),         Entry<doubts>::named("input_warnings"),
+      Entry<importance>::named("importance"), Entry<fitted_out_of_bag>::named("fitted_out_of_bag"),
+      Entry<tree_table>::named("tree_table"), Entry<strip>::named("strip"),
+      Entry<adopt_model>::named("adopt"),     Entry<save_model>::named("save"),
+      Entry<load_model>::named("load")};
 }
 
 }  // namespace weald::r

@@ -20,7 +20,7 @@ ForestRequest to_request(const Rcpp::List& given) {
   request.sample_weights = to_table(given["weights"]);
   request.groups = to_table(given["groups"]);
   request.settings = to_settings(given["settings"]);
-  if (request.y.columns.at(0).labels) request.class_types = {"str"};
+  request.class_types = class_types_of(request.y);
   if (SEXP frame = given["frame"]; frame != R_NilValue && R_ExternalPtrAddr(frame) != nullptr)
     request.presorted = *FrameHandle(frame);
   if (SEXP sampler = given["sampler"]; sampler != R_NilValue) {

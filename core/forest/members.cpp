@@ -17,11 +17,8 @@ Renumbering add_levels(const Schema& from, Schema& to) {
   Renumbering numbers;
   bool changes = false;
   for (const auto& [column, levels] : from.categories) {
-    std::vector<uint32_t>& own = numbers[column];
-    for (const std::string& label : levels.labels()) {
-      own.push_back(to.categories.at(column).add(label));
-      changes |= own.back() != own.size() - 1;
-    }
+    const std::vector<uint32_t>& own = numbers[column] = to.categories.at(column).merge(levels);
+    for (size_t level = 0; level < own.size(); ++level) changes |= own[level] != level;
   }
   return changes ? numbers : Renumbering();
 }
@@ -51,6 +48,10 @@ void check_mergeable(const Model& first, const Model& other, size_t number) {
       !std::ranges::equal(other.schema.categories, first.schema.categories, same_column)) {
     refuse("cannot merge: model ", number,
            " differs from model 0 in its columns, their order, or which are categorical");
+  }
+  if (other.schema.scales != first.schema.scales) {
+    refuse("cannot merge: model ", number,
+           " differs from model 0 in which columns hold dates or durations, or in ordered levels");
   }
   if (other.outputs != first.outputs)
     refuse("cannot merge: model ", number, " differs from model 0 in its outputs or classes");

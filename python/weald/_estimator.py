@@ -14,7 +14,7 @@ from tqdm.auto import tqdm
 
 from weald import _core, _gpu, _settings, _targets
 from weald._one_fit import one_fit
-from weald._predictors import Predictors
+from weald._predictors import Predictors, check_index
 from weald._types import Array, Data, Floats, Setting
 
 # The core takes these in other ways than as settings, and no model holds them.
@@ -121,6 +121,7 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         on_gpu: bool = False,
     ) -> tuple[_core.Request, list[Array]]:
         """A fit for the core to run, and each output's classes. With `on_gpu`, X stays there."""
+        check_index(x, y=y, sample_weight=sample_weight, groups=groups)
         predictors = Predictors(x, on_gpu)
         target, classes = self._encode_target(y)
         categorical = predictors.declared(self.categorical_features)

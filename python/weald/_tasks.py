@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.metrics import accuracy_score, r2_score
 
 from weald import _core, _gpu, _targets
 from weald._one_fit import one_fit
 from weald._portable import Portable
+from weald._predictors import check_index
 from weald._types import Array, Data, Floats, Levels
 
 
@@ -49,7 +51,10 @@ class Classifier(ClassifierMixin, Portable):  # type: ignore[misc]
 
     def score(self, X: Data, y: Data, sample_weight: Data = None) -> Any:
         """The share of rows whose class is predicted rightly."""
-        return super().score(*map(_gpu.on_host, (X, y, sample_weight)))
+        check_index(X, y=y, sample_weight=sample_weight)
+        right = _targets.are_right(y, self.predict(_gpu.on_host(X)))
+        weights = _targets.numbers_for_scoring(sample_weight, "sample_weight")
+        return accuracy_score(np.ones_like(right), right, sample_weight=weights)
 
     @one_fit
     def predict(self, X: Data) -> Any:
@@ -92,7 +97,10 @@ class Regressor(RegressorMixin, Portable):  # type: ignore[misc]
 
     def score(self, X: Data, y: Data, sample_weight: Data = None) -> Any:
         """R^2, averaged over the outputs."""
-        return super().score(*map(_gpu.on_host, (X, y, sample_weight)))
+        check_index(X, y=y, sample_weight=sample_weight)
+        weights = _targets.numbers_for_scoring(sample_weight, "sample_weight")
+        truth = _targets.numbers_for_scoring(y, "y")
+        return r2_score(truth, self.predict(_gpu.on_host(X)), sample_weight=weights)
 
     def _quantiles(self, x: Data, quantiles: Levels, out_of_bag: bool) -> Floats:
         model, table = self._read(x)

@@ -91,7 +91,9 @@ predict_table <- function(object, table, how, wanted, values = NULL) {
 }
 
 # The core counts from 0.
-from_codes <- function(codes, labels) structure(codes + 1L, levels = labels, class = "factor")
+from_codes <- function(codes, labels, is_ordered = FALSE) {
+  structure(codes + 1L, levels = labels, class = c(if (is_ordered) "ordered", "factor"))
+}
 
 # Python's booleans are stored as 0 and 1.
 class_labels <- function(about) {
@@ -104,7 +106,9 @@ class_fields <- function(scored, about, with_prob) {
   labels <- class_labels(about)
   codes <- scored$classes
   codes[is.na(scored$values[, 1]), ] <- NA
-  predicted <- lapply(seq_along(labels), function(at) from_codes(codes[, at], labels[[at]]))
+  predicted <- lapply(seq_along(labels), function(at) {
+    from_codes(codes[, at], labels[[at]], about$class_types[at] == "ordered")
+  })
   colnames(scored$values) <- unlist(labels)
   if (length(labels) == 1) colnames(scored$votes) <- labels[[1]]
   list(

@@ -5,10 +5,11 @@
 #'
 #' @inheritParams preformat
 #' @param y The response: numeric for regression; a factor, character or logical vector for
-#'   classification. Rows where it is `NA` are never sampled.
+#'   classification. Rows where it is `NA` are never sampled. An ordered factor is predicted as one.
 #' @param autoCompress,treeBlock Accepted, but without effect.
 #' @param ctgCensus `"prob"` adds class probabilities to the votes.
-#' @param classWeight A weight in the loss for each class, or `"balance"`.
+#' @param classWeight A weight in the loss for each class, or `"balance"`. If it has names,
+#'   the other classes get 1.
 #' @param discardState Keep only the prediction, validation and importance.
 #' @param impPermute How many times to permute each predictor and measure the out-of-bag error.
 #' @param indexing Report the node that each row ends in, in each tree, counting from 0.
@@ -27,7 +28,8 @@
 #' @param predWeight Each predictor's relative chance of being a candidate.
 #' @param quantVec Increasing quantile levels.
 #' @param quantiles Whether to compute quantiles. The default levels are 0.25, 0.5, 0.75 and 1.
-#' @param regMono For each predictor: 1 if predictions must rise with it, -1 if fall, or 0.
+#' @param regMono For each predictor: 1 if predictions must rise with it, -1 if fall, or 0. If it
+#'   has names, the other predictors get 0.
 #' @param samplingWeight Each row's relative chance of being drawn.
 #' @param rowWeight An older name for `samplingWeight`.
 #' @param splitQuant For each predictor, where a threshold lies between the values either side.
@@ -107,7 +109,7 @@ rfArb.default <- function(x, y, autoCompress = 0.25, ctgCensus = "votes", classW
 #' @export
 rfArb.formula <- function(formula, data, ...) {
   predictors <- formula_predictors(formula, data)
-  y <- eval(formula[[2]], data, environment(formula))
+  y <- evaluate_in(formula[[2]], data, environment(formula))
   forest <- rfArb.default(evaluate_terms(predictors, data), y, ...)
   forest$predictors <- predictors
   if (!is.null(forest$training)) forest$training$call <- brief_call(sys.call())

@@ -119,7 +119,11 @@ model_table <- function(object, newdata) {
   newdata <- as_predictors(newdata, "newdata")
   if (!is.null(object$predictors)) newdata <- evaluate_terms(object$predictors, newdata)
   columns <- core(.Call(C_locate, forest, column_names(newdata), ncol(newdata)))
-  predictor_table(newdata, as.integer(columns) + 1L)
+  table <- predictor_table(newdata, as.integer(columns) + 1L)
+  for (text in core(.Call(C_input_warnings, forest, table))) {
+    warning(sub("^X ", "the data ", text), call. = FALSE)
+  }
+  table
 }
 
 refuse_survival <- function(y, name) {

@@ -8,7 +8,8 @@ preformat(x, nThread = 0, verbose = FALSE, ...)
 }
 \arguments{
 \item{x}{The predictors: a data frame, tibble, data.table, matrix or sparse matrix. Factor and
-character columns are categorical. \code{NA} may appear anywhere.}
+character columns are categorical; ordered factors, dates and durations split as numbers do.
+\code{NA} may appear anywhere.}
 
 \item{nThread}{Threads to use; 0 means every CPU that the process may use.}
 

@@ -22,7 +22,7 @@ presample(
 }
 \arguments{
 \item{y}{The response: numeric for regression; a factor, character or logical vector for
-classification. Rows where it is \code{NA} are never sampled.}
+classification. Rows where it is \code{NA} are never sampled. An ordered factor is predicted as one.}
 
 \item{samplingWeight}{Each row's relative chance of being drawn.}
 

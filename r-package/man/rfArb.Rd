@@ -60,18 +60,20 @@ Rborist(x, ...)
 }
 \arguments{
 \item{x}{The predictors: a data frame, tibble, data.table, matrix or sparse matrix. Factor and
-character columns are categorical. \code{NA} may appear anywhere.}
+character columns are categorical; ordered factors, dates and durations split as numbers do.
+\code{NA} may appear anywhere.}
 
 \item{...}{Refused, so that a misspelt argument is noticed.}
 
 \item{y}{The response: numeric for regression; a factor, character or logical vector for
-classification. Rows where it is \code{NA} are never sampled.}
+classification. Rows where it is \code{NA} are never sampled. An ordered factor is predicted as one.}
 
 \item{autoCompress, treeBlock}{Accepted, but without effect.}
 
 \item{ctgCensus}{\code{"prob"} adds class probabilities to the votes.}
 
-\item{classWeight}{A weight in the loss for each class, or \code{"balance"}.}
+\item{classWeight}{A weight in the loss for each class, or \code{"balance"}. If it has names,
+the other classes get 1.}
 
 \item{discardState}{Keep only the prediction, validation and importance.}
 
@@ -109,7 +111,8 @@ replacement.}
 
 \item{quantiles}{Whether to compute quantiles. The default levels are 0.25, 0.5, 0.75 and 1.}
 
-\item{regMono}{For each predictor: 1 if predictions must rise with it, -1 if fall, or 0.}
+\item{regMono}{For each predictor: 1 if predictions must rise with it, -1 if fall, or 0. If it
+has names, the other predictors get 0.}
 
 \item{rowWeight}{An older name for \code{samplingWeight}.}
 

@@ -39,13 +39,14 @@ rfTrain(
 \item{sampler}{From \code{\link[=presample]{presample()}}.}
 
 \item{y}{The response: numeric for regression; a factor, character or logical vector for
-classification. Rows where it is \code{NA} are never sampled.}
+classification. Rows where it is \code{NA} are never sampled. An ordered factor is predicted as one.}
 
 \item{autoCompress, treeBlock}{Accepted, but without effect.}
 
 \item{ctgCensus}{\code{"prob"} adds class probabilities to the votes.}
 
-\item{classWeight}{A weight in the loss for each class, or \code{"balance"}.}
+\item{classWeight}{A weight in the loss for each class, or \code{"balance"}. If it has names,
+the other classes get 1.}
 
 \item{maxLeaf}{The most leaves in a tree, grown best first; 0 is no limit.}
 
@@ -64,7 +65,8 @@ default is 0.01, which lets one strong split end its branch.}
 
 \item{predWeight}{Each predictor's relative chance of being a candidate.}
 
-\item{regMono}{For each predictor: 1 if predictions must rise with it, -1 if fall, or 0.}
+\item{regMono}{For each predictor: 1 if predictions must rise with it, -1 if fall, or 0. If it
+has names, the other predictors get 0.}
 
 \item{splitQuant}{For each predictor, where a threshold lies between the values either side.}
 

@@ -8,10 +8,11 @@ streamPredict(x, y, newdata, ...)
 }
 \arguments{
 \item{x}{The predictors: a data frame, tibble, data.table, matrix or sparse matrix. Factor and
-character columns are categorical. \code{NA} may appear anywhere.}
+character columns are categorical; ordered factors, dates and durations split as numbers do.
+\code{NA} may appear anywhere.}
 
 \item{y}{The response: numeric for regression; a factor, character or logical vector for
-classification. Rows where it is \code{NA} are never sampled.}
+classification. Rows where it is \code{NA} are never sampled. An ordered factor is predicted as one.}
 
 \item{newdata}{The rows to score. Named columns are matched by name, and others are passed over.
 Levels are matched by label.}

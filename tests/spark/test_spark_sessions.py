@@ -117,6 +117,22 @@ class TestLocalSession:
         expected = np.loadtxt(folder / "spark.csv")
         np.testing.assert_array_equal(model.to_local().predict(read_rows(folder)), expected)
 
+    def test_plain_columns_may_be_times_or_indexed_codes(self, session):
+        rows = session.range(40).selectExpr(
+            "date_add('2020-01-01', int(id)) day",
+            "timestamp_seconds(id * id) moment",
+            "make_dt_interval(0, int(id % 7)) span",
+            "string(id % 4) zip",
+            "id + 50 * (id % 2) label",
+        )
+        rows = StringIndexer(inputCol="zip", outputCol="code").fit(rows).transform(rows)
+        model = spark.DecisionTreeRegressor(
+            featuresCols=["day", "moment", "span", "code"], maxDepth=20
+        ).fit(rows)
+        assert model.to_local()._fitted.scales == {0: "date", 1: "date", 2: "duration"}
+        assert list(model.to_local().category_codes_) == [3]
+        assert model.transform(rows).where("prediction != label").count() == 0
+
     def test_a_pipeline_of_vectors_fits_saves_loads_and_streams(self, session, tmp_path):
         numbers = ["single", "rare", "gaps"]
         stages = [
@@ -192,12 +208,12 @@ class TestLocalSession:
             spark.DecisionTreeRegressor().fit(rows)
 
     def test_bad_datasets_and_too_few_slots_are_refused(self, session):
-        rows = session.range(4).selectExpr("id", "id label", "'a' word", "current_date() day")
+        rows = session.range(4).selectExpr("id", "id label", "'a' word", "array(1) list")
         for params, error, message in [
             ({"featuresCols": ["id"], "numWorkers": 3}, ValueError, "needs 3 task slots"),
             ({}, ValueError, "featuresCol names 'features', but the dataset has no such"),
             ({"featuresCol": "id"}, TypeError, "list plain columns in featuresCols"),
-            ({"featuresCols": ["day"]}, TypeError, "column 'day' has the type date"),
+            ({"featuresCols": ["list"]}, TypeError, "column 'list' has the type array"),
             ({"featuresCols": ["id", "id"]}, ValueError, "more than once"),
             ({"featuresCols": ["id", "label"]}, ValueError, "names the label"),
             ({"featuresCols": ["id"], "labelCol": "word"}, TypeError, "StringIndexer"),
