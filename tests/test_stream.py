@@ -34,6 +34,7 @@ def test_every_option_gives_the_stored_forests_answer(seed, random):
         check(model, problem.x, problem.y, x_new[:rows], sample_weight=problem.sample_weight)
 
 
+@pytest.mark.filterwarnings("ignore:column .kind. has levels that the model does not know")
 @pytest.mark.parametrize("weight", [1, 0.1])
 def test_unseen_values_follow_the_heavier_child_even_in_a_near_tie(weight, random):
     x = pd.DataFrame({f"b{i}": np.arange(512) >> i & 1 for i in range(9)})
@@ -53,6 +54,15 @@ def test_sparse_rows_frames_groups_and_single_trees(rows, random):
     check(forest, x, y, x[:rows], groups=np.arange(700) // 7)
     check(forest, weald.Frame(x.toarray()), y, x[:rows].toarray().astype(np.float32))
     check(weald.DecisionTreeClassifier(random_state=1), x.toarray(), y > 0, x[:rows])
+
+
+@pytest.mark.parametrize("rows", [1, 4, 60, 2000])
+def test_quantiles_are_the_same_from_lists_of_neighbours_and_from_kept_leaves(rows, random):
+    """The first two counts of rows take lists. Half the rows are duplicates, in large leaves."""
+    x = random.normal(size=(2000, 3))
+    x[::2] = x[::2] > 0
+    y = x[:, :2] + random.normal(size=(2000, 2))
+    check(weald.RandomForestRegressor(20, random_state=2), x, y, x[:rows])
 
 
 def test_responses_near_the_largest_double_do_not_overflow(random):

@@ -6,6 +6,7 @@
 
 #include "forest/neighbours.h"
 #include "forest/quantiles.h"
+#include "forest/reached_tree.h"
 #include "grow/leaf_litter.h"
 #include "grow/tree_window.h"
 #include "model/finish_tree.h"
@@ -64,12 +65,21 @@ class LeafFinder {
   std::vector<RowBlock> blocks_;
 };
 
+// Quantiles need either each row's list of neighbours, or each tree's reached leaves. The leaves
+// are never more than the fitted forest holds. Lists do not grow with the trees, but each may come
+// to hold every training row, at about five times the bytes that a draw takes in a leaf.
+bool lists_are_smaller(size_t rows, size_t trees, const BagPlan& plan) {
+  const uint64_t draws = plan.draws == 0 ? plan.rows : std::min(plan.draws, plan.rows);
+  return 5 * rows <= trees * draws / plan.rows;
+}
+
 }  // namespace
 
-StreamedForest::StreamedForest(const ForestRequest& request, Job& job) : training_(request, job) {
+StreamedForest::StreamedForest(const ForestRequest& request, Job& job)
+    : training_(std::in_place, request, job) {
   outline_.settings = request.settings;
-  outline_.schema = training_.frame()->schema();
-  outline_.outputs = training_.target().outputs;
+  outline_.schema = training_->frame()->schema();
+  outline_.outputs = training_->target().outputs;
 }
 
 Streamed StreamedForest::predict(const Table& table,
@@ -78,28 +88,42 @@ Streamed StreamedForest::predict(const Table& table,
     require_distributions(outline_, "quantiles");
     check_levels(*levels);
   }
-  Streamed result = add_up(table, levels.value_or(std::vector<double>()), 1, job);
-  mend_overflow(result.predictions, [&] { return add_up(table, {}, kHeadroom, job).predictions; });
+  Model kept = outline_;
+  Streamed result = add_up(table, levels.value_or(std::vector<double>()), 1, kept, job);
+  mend_overflow(result.predictions,
+                [&] { return add_up(table, {}, kHeadroom, kept, job).predictions; });
+  training_.reset();  // a fitted forest, too, is rid of the presort before it finds quantiles
+  if (!kept.members.empty()) result.quantiles = quantiles(kept, table, *levels, {}, job).values;
   return result;
 }
 
 Streamed StreamedForest::add_up(const Table& table, std::span<const double> levels, double factor,
-                                Job& job) {
+                                Model& kept, Job& job) {
   const LeafFinder finder(outline_.schema, table);
   const WantedRows wanted{.count = table.rows, .value = [&](size_t row, size_t column) {
                             return finder.source().at(row, column);
                           }};
-  Recipe recipe = training_.recipe(job);
+  Recipe recipe = training_->recipe(job);
   recipe.wanted = &wanted;
-  const Target& target = training_.target();
+  const Target& target = training_->target();
   const size_t width = target.outputs.width();
-  const size_t weighed = levels.empty() ? 0 : table.rows;
+  const bool lists_rows = lists_are_smaller(table.rows, training_->trees(), *recipe.sampling.plan);
+  const size_t weighed = !levels.empty() && lists_rows ? table.rows : 0;
+  const bool keeps_trees = !levels.empty() && !lists_rows;
   Streamed result{.predictions = std::vector<double>(table.rows * width),
-                  .quantiles = std::vector<double>(table.rows * width * levels.size())};
+                  .quantiles = std::vector<double>(weighed * width * levels.size())};
   Neighbourhoods neighbourhoods(weighed, target.rows);
-  stream_trees(recipe, training_.trees(), job, [&](const GrownTree& grown) -> TreeStep {
-    Tree finished = finish_tree(recipe, grown, weighed > 0);
+  if (keeps_trees) {
+    kept.members.resize(training_->trees());
+    kept.training_sets = {std::make_shared<const TrainingSet>(
+        TrainingSet{.rows = target.rows, .responses = target.values})};
+  }
+  stream_trees(recipe, training_->trees(), job, [&](const GrownTree& grown) -> TreeStep {
+    Tree finished = finish_tree(recipe, grown, !levels.empty());
     std::vector<uint32_t> reached = finder.leaves(finished);
+    if (keeps_trees)
+      kept.members[grown.index].tree =
+          std::make_shared<const Tree>(reached_tree(finished, reached));
     return [&, tree = std::move(finished), leaves = std::move(reached)] {
       for (size_t row = 0; row < leaves.size(); ++row)
         add_leaf_value(outline_, tree, leaves[row], factor, &result.predictions[row * width]);
@@ -109,9 +133,9 @@ Streamed StreamedForest::add_up(const Table& table, std::span<const double> leve
       }
     };
   });
-  for (double& sum : result.predictions) sum /= static_cast<double>(training_.trees()) * factor;
+  for (double& sum : result.predictions) sum /= static_cast<double>(training_->trees()) * factor;
   const std::vector<std::vector<Neighbour>> lists = neighbourhoods.finish(job);
-  job.parallel_for(weighed, weighed * training_.trees(), [&](size_t row, size_t /*worker*/) {
+  job.parallel_for(weighed, weighed * training_->trees(), [&](size_t row, size_t /*worker*/) {
     for (size_t output = 0; output < width; ++output) {
       weighted_quantiles(lists[row], target.responses(output), levels,
                          &result.quantiles[((row * width) + output) * levels.size()]);

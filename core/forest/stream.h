@@ -20,13 +20,15 @@ class StreamedForest {
 
   // The model's columns and outputs, without its trees.
   const Model& outline() const { return outline_; }
-  // The job advances once for each tree.
+  // It may be called only once. The job advances once for each tree.
   Streamed predict(const Table& table, const std::optional<std::vector<double>>& levels, Job& job);
 
  private:
-  Streamed add_up(const Table& table, std::span<const double> levels, double factor, Job& job);
+  // Finds the quantiles too, unless it leaves in `kept` the trees' parts that will give them.
+  Streamed add_up(const Table& table, std::span<const double> levels, double factor, Model& kept,
+                  Job& job);
 
-  Training training_;
+  std::optional<Training> training_;
   Model outline_;
 };
 

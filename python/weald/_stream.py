@@ -26,7 +26,8 @@ def stream_predict(
 
     Each tree is grown, used and dropped, and if `X_new` has few rows only the branches that they go
     down are grown. With `quantiles` it is `predict_quantiles`, and with `probabilities`,
-    `predict_proba`.
+    `predict_proba`. Quantiles may keep the leaves that `X_new` reaches, but never more than the
+    fitted forest would hold.
     """
     if not isinstance(model, Estimator):
         raise TypeError(f"model must be a weald forest or tree; got {type(model).__name__}")

@@ -1,8 +1,9 @@
 #' Predict without holding the forest
 #'
 #' Gives what `predict(rfArb(x, y, ...), newdata)` would, to the bit. Each tree is grown, used and
-#' dropped, so memory does not depend on `nTree`. If `newdata` has few rows, only the branches that
-#' they go down are grown, which is several times faster.
+#' dropped, so memory does not depend on `nTree`. Only quantiles may keep the leaves that `newdata`
+#' reaches, and never more than the stored forest would hold. If `newdata` has few rows, only the
+#' branches that they go down are grown, which is several times faster.
 #'
 #' @inheritParams rfArb
 #' @inheritParams predict.wealdForest

@@ -25,8 +25,9 @@ A list of \code{yPred} and, for a factor response, \code{prob}; or with quantile
 }
 \description{
 Gives what \code{predict(rfArb(x, y, ...), newdata)} would, to the bit. Each tree is grown, used and
-dropped, so memory does not depend on \code{nTree}. If \code{newdata} has few rows, only the branches that
-they go down are grown, which is several times faster.
+dropped, so memory does not depend on \code{nTree}. Only quantiles may keep the leaves that \code{newdata}
+reaches, and never more than the stored forest would hold. If \code{newdata} has few rows, only the
+branches that they go down are grown, which is several times faster.
 }
 \examples{
 streamPredict(mtcars[-1, -1], mtcars$mpg[-1], mtcars[1, ], nTree = 100, quantVec = c(0.1, 0.9))
