@@ -9,10 +9,9 @@ import pyarrow as pa
 import pytest
 import scipy.sparse
 import scipy.stats
-from sklearn.cross_decomposition import PLSRegression
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import weald
+from reference import randomness
 from weald import abc
 
 same, close = np.testing.assert_array_equal, np.testing.assert_allclose
@@ -60,7 +59,8 @@ def test_model_choice_equals_two_stored_forests():
     assert found.prior_error == pytest.approx(1 - forest.oob_score_)
     chosen = forest.classes_[forest.oob_decision_function_.argmax(axis=1)]
     same(found.confusion, pd.crosstab(MODELS, chosen))
-    mistakes = regressor(3, seed=4).fit(x, chosen != MODELS)
+    second_seed = randomness.bits(randomness.tree_key(3, 2**64 - 3), 1) * (2**63 - 1) >> 64
+    mistakes = regressor(3, seed=second_seed).fit(x, chosen != MODELS)
     same(found.posterior_probability, 1 - mistakes.predict(x_new))
     same(
         found.model_probabilities[range(4), found.votes.argmax(axis=1)], found.posterior_probability
@@ -116,21 +116,36 @@ def test_errors_follow_their_definitions():
     assert np.isnan(estimate(oob_rows=0).errors.prior["coverage"])
 
 
+@pytest.mark.parametrize("ties", [False, True])
+def test_duplicated_statistics_give_the_stored_forests_out_of_bag_quantiles(ties, random):
+    """Some rows' lists of neighbours get too long, at once or after a few trees, and some never."""
+    x = np.minimum(random.geometric(0.6, (14_000, 1)), 6) + 0.0
+    x[:1500] = random.normal(size=(1500, 1))
+    theta = x[:, 0] + (random.poisson(3, 14_000) if ties else random.normal(size=14_000))
+    options = {"pls": False, "noise_columns": 0, "oob_rows": 14_000, "n_estimators": 8}
+    errors = estimate(x, theta, x[0], **options).errors.prior
+    forest = regressor(1, trees=8).fit(x, theta)
+    lower, median, upper = forest.oob_quantiles(x, [0.05, 0.5, 0.95]).T
+    close(errors["median_mse"], np.nanmean((theta - median) ** 2), 1e-12)
+    close(errors["mean_width"], np.nanmean(upper - lower), 1e-12)
+
+
 @pytest.mark.heavy
 def test_a_conjugate_normal_model_gives_the_closed_form(random):
     """The prior is N(0, 1), and the first statistic is the mean of four draws from N(theta, 1)."""
-    theta = random.normal(size=8300)
-    draws = random.normal(theta[:, None], size=(8300, 4))
+    theta = random.normal(size=9000)
+    draws = random.normal(theta[:, None], size=(9000, 4))
     stats = np.column_stack([draws.mean(axis=1), draws.std(axis=1), draws[:, 0]])
-    found = estimate(stats[300:], theta[300:], stats[:300], n_estimators=150, oob_rows=2000)
-    exact = scipy.stats.norm(0.8 * stats[:300, :1], 0.2**0.5)
+    found = estimate(stats[1000:], theta[1000:], stats[:1000], n_estimators=150, oob_rows=2000)
+    exact = scipy.stats.norm(0.8 * stats[:1000, :1], 0.2**0.5)
     assert np.abs(found.mean - exact.mean()[:, 0]).mean() < 0.2**0.5 / 5
     misses = found.quantiles - exact.ppf([0.05, 0.5, 0.95])
     assert np.abs(misses).mean() < 0.2**0.5 * 0.3
     close(misses.mean(axis=0), 0, atol=0.05)
     assert 0.2 < found.variance.mean() < 0.25  # it includes the forest's own error
     lower, _, upper = found.quantiles.T
-    assert np.mean((lower <= theta[:300]) & (theta[:300] <= upper)) == pytest.approx(0.9, abs=0.05)
+    covered = (lower <= theta[:1000]) & (theta[:1000] <= upper)
+    assert covered.mean() == pytest.approx(0.9, abs=0.05)
     assert found.errors.prior["coverage"] == pytest.approx(0.9, abs=0.03)
 
 
@@ -155,50 +170,6 @@ def test_posterior_covariance_gives_the_closed_form(random):
     same(found.covariance[:, 1, 1], found["P2"].variance)
 
 
-def wide_statistics(random):
-    """Enough for several panels of the factorisation, on very different scales."""
-    stats = np.hstack(
-        [STATS, STATS @ random.normal(size=(6, 164)) + random.normal(size=(600, 164))]
-    )
-    awkward = np.column_stack([stats[:, :3].sum(axis=1), np.full(600, 0.1)])
-    return stats, np.hstack([stats, awkward]) * 10.0 ** random.integers(-100, 100, 172)
-
-
-def test_lda_axes_match_scikit_learns_in_any_row_order(random):
-    stats, awkward = wide_statistics(random)
-    axes = choose(awkward, MODELS, awkward[:2], n_estimators=1).axes
-    reference = LinearDiscriminantAnalysis(priors=np.full(3, 1 / 3)).fit(stats, MODELS)
-    expected = reference.transform(stats)
-    close(
-        axes * np.sign(axes[0] * expected[0]) / axes.std(axis=0),
-        expected / expected.std(axis=0),
-        atol=1e-7,
-    )
-    within = axes - pd.DataFrame(axes).groupby(MODELS).transform("mean").to_numpy()
-    close(within.T @ within / 597, np.eye(2), atol=1e-9)
-
-
-def test_pls_axes_match_scikit_learns(random):
-    (stats, awkward), theta = wide_statistics(random), PARAMETERS.a.to_numpy()
-    stats = np.column_stack([stats, stats[:, :3].sum(axis=1)])
-    found = estimate(awkward, theta, awkward[:2], n_estimators=1, pls_share=0.99)
-    count = found.axes.shape[1]
-    same(found.observed_axes, found.axes[:2])
-    reference = PLSRegression(count + 1).fit(stats, theta)
-    close(abs(found.axes), abs(reference.x_scores_[:, :count]), atol=1e-7)
-    explained = np.cumsum(np.corrcoef(theta, reference.x_scores_.T)[0, 1:] ** 2)
-    close(found.pls_explained, explained[:-1])
-    residuals = np.linalg.lstsq(np.column_stack([stats[:, :-1], np.ones(600)]), theta)[1]
-    assert explained[-2] <= 0.99 * (1 - residuals[0] / 600 / theta.var()) < explained[-1]
-    first = abs(reference.x_weights_[:, 0])
-    close([abs(found.pls_weights[f"S{i + 1}"]) for i in range(172)], [*first / first.sum(), 0])
-    elbow, every = (
-        estimate(stats, theta, stats[:1], n_estimators=1, pls_share=one) for one in (0, 1)
-    )
-    assert 17 <= elbow.axes.shape[1] < every.axes.shape[1]
-    assert estimate(pls_share=1e-9).axes.shape == (600, 1)
-
-
 def test_several_parameters_and_expressions_get_what_each_gets_alone():
     a, b = PARAMETERS.a, PARAMETERS.b
     alone = {"b": b, "a/b": a / b, "a + b": a + b, "a*b": a * b, "b-a": b - a}
@@ -221,7 +192,7 @@ def test_groups_merge_models_and_drop_the_rest():
 
 
 def test_threads_and_instruction_sets_change_no_bit(instruction_set, monkeypatch, random):
-    stats = wide_statistics(random)[0]
+    stats = STATS.to_numpy() @ random.normal(size=(6, 170)) + random.normal(size=(600, 170))
 
     def results(threads):
         shared = {"stats": stats, "observed": stats[:3], "n_estimators": 6, "n_jobs": threads}
@@ -268,7 +239,7 @@ def test_a_seed_means_the_same_on_every_platform():
     found = estimate(stats, stats.sum(axis=1) % 17, stats[:9] + 1)
     chosen = choose(stats, stats.sum(axis=1) % 3, stats[:9] + 1)
     results = np.hstack([found.mean, found.variance, chosen.posterior_probability])
-    assert hashlib.sha256(results.tobytes()).hexdigest()[:16] == "8c4390b5e863da02"
+    assert hashlib.sha256(results.tobytes()).hexdigest()[:16] == "af5931e5ec1cdbd6"
 
 
 def test_results_survive_a_pickle():
@@ -330,7 +301,7 @@ def test_rows_never_out_of_bag_are_left_out():
 
 def test_the_least_inputs_give_an_answer():
     assert estimate([[1.0]], [0.1], [2.0]).mean == [0.1]
-    constant = estimate(STATS * 0, np.full(600, 0.1))
+    constant = estimate(STATS * 0, np.full(600, 0.1), OBSERVED * 0)
     same([constant.mean, *constant.quantiles.T], 0.1)
     assert choose([[0], [1]], [5, 7], [0.9], noise_columns=0).selected == [7]
 

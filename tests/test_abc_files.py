@@ -217,3 +217,14 @@ def test_estimation_writes_abcrangers_files_within_the_simulated_range(parameter
         1, 1e-5
     )
     assert files["importance"].count("Comp ") == len(files["plsvar"].splitlines()) > 0
+
+
+@pytest.mark.parametrize("flags", [[], [*ESTIMATION, "N1"]])
+def test_the_command_warns_of_a_far_observation_and_still_answers(flags, written, capsys):
+    row = written[2][written[0] == 2][0].astype(float)
+    row[1] = 1e6
+    np.savetxt("statobsRF.txt", row[None])
+    assert main(["-t", "3", "-o", "far", *flags]) == 0
+    start = "weald-abc: warning: observed is far from all simulations: row 0 in "
+    assert capsys.readouterr().err.startswith(f"{start}'{diyabc.STATISTICS[1]}'.")
+    assert "predictions" in outputs("far")

@@ -38,3 +38,26 @@ def test_memory_does_not_grow_with_the_trees_and_ctrl_c_stops_them():
 def test_the_command_starts_without_scikit_learn():
     script = "import sys, weald.abc._command; sys.exit('sklearn' in sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "weald.stream_predict(forest(max_depth=2), x, y, x[:600], 0.5)",
+        "weald.stream_predict(forest(), x > 0, y, x[:600] > 0, 0.5)",
+        "weald.abc.estimate(x > 0, y, x[0] > 0, 0.5, 10, noise_columns=0, n_jobs=1)",
+    ],
+)
+def test_quantiles_of_large_leaves_take_little_memory(call):
+    """A list of neighbours for each row would take over 100 MB."""
+    script = f"""
+        import functools, weald.abc
+
+        x, y = np.random.default_rng(0).normal(size=(60_000, 2)), np.arange(60_000.0) % 977
+        forest = functools.partial(weald.RandomForestRegressor, 10, n_jobs=1)
+        forest().fit(x > 0, y).predict_quantiles(x[:600] > 0, 0.5)
+        before = status("VmHWM")
+        {call}
+        print(status("VmHWM") - before < 15_000)
+    """
+    assert run(script) == ["True"]

@@ -41,6 +41,7 @@ nb::dict choose_model(const HostTable& stats, const HostTable& models, const Hos
   out["names"] = found.names;
   out["importance"] = found.importance;
   out["simulated_models"] = to_numpy(std::move(found.simulated_models));
+  out["warning"] = found.warning;
   return out;
 }
 
@@ -77,7 +78,7 @@ nb::tuple estimate(const HostTable& stats, const HostTable& parameters, const Ho
   nb::list each;
   for (abc::Estimate& one : found.each)
     each.append(present(one, observed.table.rows, levels.size()));
-  return nb::make_tuple(each, to_numpy(std::move(found.covariance)));
+  return nb::make_tuple(each, to_numpy(std::move(found.covariance)), found.warning);
 }
 
 nb::tuple read_reference_table(const Path& header, const Path& table, const Settings& settings) {

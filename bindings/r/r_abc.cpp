@@ -49,6 +49,7 @@ Rcpp::List choose_model(const Rcpp::List& given, int threads, SEXP on_progress) 
   out.add("observedAxes", found.lda.observed, rows);
   out.add("simulatedModels", found.simulated_models);
   out.add("columns", from_labels(found.names));
+  out.add("warning", from_labels({found.warning}));
   return out.list();
 }
 
@@ -103,6 +104,7 @@ Rcpp::List estimate(const Rcpp::List& given, const std::vector<double>& levels, 
   Fields out;
   out.add("each", each);
   out.add("covariance", found.covariance, request.observed.rows);
+  out.add("warning", from_labels({found.warning}));
   return out.list();
 }
 

@@ -1,7 +1,6 @@
 #include "abc/abc_axes.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <map>
 
@@ -35,6 +34,7 @@ class Stopper {
 
   bool stops_at(double explained, const Vector& earlier) {
     if (earlier.empty()) return false;
+    if (earlier.size() == varying_) return true;
     if (share_ > 0) return share_ < 1 && explained > share_ * most_explained_;
     // Past the elbow, the remaining axes could not add as much again even at the present rate.
     const double rest = static_cast<double>(varying_ - earlier.size());
@@ -51,21 +51,29 @@ class Stopper {
   size_t flat_steps_ = 0;
 };
 
+// A parameter's correlations with the leading `count` columns.
+Vector links_of(const Moments& moments, size_t parameter, size_t count) {
+  const double* row = moments.correlations.row(parameter);
+  return {row, row + count};
+}
+
+double absolute_sum(const Vector& vector) {
+  double sum = 0;
+  for (const double entry : vector) sum += std::abs(entry);
+  return sum;
+}
+
 // Deflating the table is the same as keeping each axis uncorrelated with the earlier ones, which
-// takes only the correlations (Dayal and MacGregor, 1997). `links` are those with the parameter.
-LeastSquaresAxes fit_parameter(const Moments& moments, Vector links, double share,
-                               double most_explained, const Job& job) {
+// takes only the correlations (Dayal and MacGregor, 1997). Returns each axis's weights, for as long
+// as wants(share explained with it) holds.
+template <class Wants>
+std::vector<Vector> fit_parameter(const Moments& moments, Vector links, const Job& job,
+                                  const Wants& wants) {
   const size_t size = links.size();
-  LeastSquaresAxes found;
-  found.axes.centres.assign(moments.means[0].data(), moments.means[0].data() + size);
-  double total = 0;
-  for (const double link : links) total += std::abs(link);
-  for (const double link : links) found.first_weights.push_back(total > 0 ? link / total : 0);
-  const size_t varying = size - std::count(moments.scales.data(), moments.scales.data() + size, 0);
-  Stopper stopper(share, most_explained, varying);
+  const double total = absolute_sum(links);
   std::vector<Vector> directions;
   std::vector<Vector> loadings;
-  for (double explained = 0; directions.size() < varying;) {
+  for (double explained = 0; directions.size() < size;) {
     job.throw_if_cancelled();
     const double length = std::sqrt(squared_length(links));
     if (length <= kNegligible * total) break;
@@ -78,31 +86,78 @@ LeastSquaresAxes fit_parameter(const Moments& moments, Vector links, double shar
     if (variance <= kNegligible) break;
     const double link = dot(links.data(), direction);
     explained += link * link / variance;
-    if (stopper.stops_at(explained, found.explained)) break;
+    if (!wants(explained)) break;
     for (double& entry : loading) entry /= variance;
     add_multiple(links, -link, loading.data());
-    found.explained.push_back(explained);
-    found.axes.weights.push_back(scaled_by(direction, moments.scales));
     directions.push_back(std::move(direction));
     loadings.push_back(std::move(loading));
+  }
+  for (Vector& direction : directions) direction = scaled_by(direction, moments.scales);
+  return directions;
+}
+
+// All but the axes themselves. The parameters are the columns after the `statistics`.
+std::vector<LeastSquaresAxes> describe_parameters(const Moments& moments, size_t statistics,
+                                                  double share, Job& job) {
+  const Cholesky factor(moments.correlations, job);
+  const size_t varying =
+      statistics - std::count(moments.scales.data(), moments.scales.data() + statistics, 0);
+  std::vector<LeastSquaresAxes> found;
+  for (size_t column = statistics; column < moments.scales.size(); ++column) {
+    LeastSquaresAxes& own = found.emplace_back();
+    const Vector links = links_of(moments, column, statistics);
+    const double total = absolute_sum(links);
+    for (const double link : links) own.first_weights.push_back(total > 0 ? link / total : 0);
+    Stopper stopper(share, squared_length(factor.solve(links)), varying);
+    fit_parameter(moments, links, job, [&](double explained) {
+      if (stopper.stops_at(explained, own.explained)) return false;
+      own.explained.push_back(explained);
+      return true;
+    });
   }
   return found;
 }
 
+// The principal directions of the classes' offsets, each as a mixture of those offsets.
+std::vector<Vector> principal_mixtures(const std::vector<Vector>& offsets, const Job& job) {
+  std::vector<Vector> overlaps(offsets.size());
+  for (size_t k = 0; k < offsets.size(); ++k) {
+    job.throw_if_cancelled();
+    for (const Vector& offset : offsets) overlaps[k].push_back(dot(offset.data(), offsets[k]));
+  }
+  const std::vector<Eigenpair> pairs = eigenpairs(std::move(overlaps), job);
+  std::vector<Vector> mixtures;
+  for (const auto& [value, mixture] : std::span(pairs).first(pairs.size() - 1)) {
+    if (value > kNegligible * pairs[0].value) mixtures.push_back(mixture);
+  }
+  return mixtures;
+}
+
 // For each axis, a value for each row.
-std::vector<Vector> project(const Table& table, const Axes& axes, Job& job) {
+std::vector<Vector> project(const Table& table, const Folds& folds, const Axes& axes, Job& job) {
   constexpr size_t kRows = 256;
-  std::vector<Vector> scores(axes.weights.size(), Vector(table.rows));
+  std::vector<Vector> scores(axes.count(), Vector(table.rows));
+  std::vector<std::pair<size_t, std::span<const uint32_t>>> tasks;  // a fold, and some of its rows
+  for (size_t first = 0; first < table.rows && !scores.empty(); first += kRows) {
+    for (size_t fold = 0; fold < kFolds; ++fold) {
+      const std::span rows = folds[fold];
+      if (first < rows.size())
+        tasks.emplace_back(fold, rows.subspan(first, std::min(kRows, rows.size() - first)));
+    }
+  }
   const size_t steps = table.rows * axes.centres.size() * scores.size() / 8;
-  job.parallel_for((table.rows + kRows - 1) / kRows, steps, [&](size_t task, size_t /*worker*/) {
-    const size_t rows = std::min(kRows, table.rows - (task * kRows));
-    std::array<double, kRows> values{};
-    for (size_t column = 0; column < axes.centres.size() && !scores.empty(); ++column) {
-      read_values(table.columns[column], task * kRows, rows, values.data(), 1);
+  job.parallel_for(tasks.size(), steps, [&](size_t task, size_t /*worker*/) {
+    const auto [fold, rows] = tasks[task];
+    Vector values(rows.size());
+    std::vector<Vector> sums(scores.size(), values);
+    for (size_t column = 0; column < axes.centres.size(); ++column) {
+      read_rows(table.columns[column], rows, values.data(), 1);
       for (double& value : values) value -= axes.centres[column];
-      for (size_t axis = 0; axis < scores.size(); ++axis)
-        add_multiple({&scores[axis][task * kRows], rows}, axes.weights[axis][column],
-                     values.data());
+      for (size_t axis = 0; axis < sums.size(); ++axis)
+        add_multiple(sums[axis], axes.weights[fold][axis][column], values.data());
+    }
+    for (size_t axis = 0; axis < sums.size(); ++axis) {
+      for (size_t i = 0; i < rows.size(); ++i) scores[axis][rows[i]] = sums[axis][i];
     }
   });
   return scores;
@@ -119,7 +174,8 @@ Vector by_row(const std::vector<Vector>& columns) {
 }  // namespace
 
 // The principal directions of the class means, once the spread within classes is made a sphere.
-Axes discriminant_axes(const Table& stats, std::span<const uint32_t> classes, Job& job) {
+Axes discriminant_axes(const Table& stats, std::span<const uint32_t> classes, const Folds& folds,
+                       Job& job) {
   check_width(stats, "lda");
   std::map<uint32_t, uint32_t> numbers;
   for (const uint32_t own : classes) numbers.try_emplace(own);
@@ -128,52 +184,64 @@ Axes discriminant_axes(const Table& stats, std::span<const uint32_t> classes, Jo
   std::vector<uint32_t> renumbered(classes.size());
   std::ranges::transform(classes, renumbered.begin(), [&](uint32_t own) { return numbers[own]; });
 
-  Moments moments(stats, renumbered, count, job);
-  const Cholesky factor(std::move(moments.correlations), job);
-  Axes axes{.centres = Vector(stats.width()), .weights = {}};
-  for (const Vector& mean : moments.means) add_multiple(axes.centres, 1.0 / count, mean.data());
-  for (Vector& mean : moments.means) {
-    job.throw_if_cancelled();
-    add_multiple(mean, -1, axes.centres.data());
-    mean = factor.solve(scaled_by(mean, moments.scales));
-  }
-  std::vector<Vector> overlaps(count);
-  for (size_t k = 0; k < count; ++k) {
-    job.throw_if_cancelled();
-    for (const Vector& mean : moments.means)
-      overlaps[k].push_back(dot(mean.data(), moments.means[k]));
-  }
-  const std::vector<Eigenpair> pairs = eigenpairs(std::move(overlaps), job);
-  for (const auto& [value, mixture] : std::span(pairs).first(count - 1)) {
-    job.throw_if_cancelled();
-    if (!(value > kNegligible * pairs[0].value)) break;
-    Vector direction(stats.width());
-    for (size_t k = 0; k < count; ++k)
-      add_multiple(direction, mixture[k] / std::sqrt(value), moments.means[k].data());
-    axes.weights.push_back(scaled_by(factor.solve_transposed(direction), moments.scales));
+  FoldedMoments folded(stats, renumbered, count, folds, job);
+  Axes axes{.centres = folded.centres(), .weights = {}};
+  // The first fit's mixtures serve all, or the axes could turn and flip from fold to fold.
+  std::vector<Vector> mixtures;
+  for (size_t fold = 0; fold < kFolds; ++fold) {
+    auto [offsets, scales, correlations] = folded.without(fold, job);
+    const Cholesky factor(std::move(correlations), job);
+    for (Vector& offset : offsets) {
+      job.throw_if_cancelled();
+      offset = factor.solve(scaled_by(offset, scales));
+    }
+    if (fold == 0) mixtures = principal_mixtures(offsets, job);
+    for (const Vector& mixture : mixtures) {
+      job.throw_if_cancelled();
+      Vector direction(stats.width());
+      for (size_t k = 0; k < count; ++k) add_multiple(direction, mixture[k], offsets[k].data());
+      const double length = std::sqrt(squared_length(direction));
+      if (!(length > kNegligible)) break;
+      for (double& entry : direction) entry /= length;
+      axes.weights[fold].push_back(scaled_by(factor.solve_transposed(direction), scales));
+    }
   }
   return axes;
 }
 
 std::vector<LeastSquaresAxes> least_squares_axes(const Table& stats, const Table& parameters,
-                                                 double share, Job& job) {
+                                                 double share, const Folds& folds, Job& job) {
   check_width(stats, "pls");
   Table both = stats;
   both.columns.insert(both.columns.end(), parameters.columns.begin(), parameters.columns.end());
-  const Moments moments(both, std::vector<uint32_t>(stats.rows), 1, job);
-  const Cholesky factor(moments.correlations, job);
-  std::vector<LeastSquaresAxes> found;
-  for (size_t column = stats.width(); column < both.width(); ++column) {
-    const double* row = moments.correlations.row(column);
-    const Vector links(row, row + stats.width());
-    found.push_back(fit_parameter(moments, links, share, squared_length(factor.solve(links)), job));
+  const std::vector<uint32_t> one_class(stats.rows);
+  FoldedMoments folded(both, one_class, 1, folds, job);
+  std::vector<LeastSquaresAxes> found =
+      describe_parameters(folded.of_all_rows(), stats.width(), share, job);
+  for (size_t fold = 0; fold < kFolds; ++fold) {
+    const Moments moments = folded.without(fold, job);
+    job.parallel_for(
+        found.size(), found.size() * stats.width() * stats.width(),
+        [&](size_t i, size_t /*worker*/) {
+          size_t count = 0;
+          found[i].axes.weights[fold] = fit_parameter(
+              moments, links_of(moments, stats.width() + i, stats.width()), job,
+              [&](double /*explained*/) { return count++ < found[i].explained.size(); });
+        });
+  }
+  for (LeastSquaresAxes& own : found) {
+    own.axes.centres = folded.centres();
+    own.axes.centres.resize(stats.width());
+    own.explained.resize(own.axes.count());
   }
   return found;
 }
 
-Scores add_axes(Columns& columns, const Axes& axes, const std::string& prefix, Job& job) {
-  std::vector<Vector> simulated = project(columns.simulated(), axes, job);
-  std::vector<Vector> observed = project(columns.observed(), axes, job);
+Scores add_axes(Columns& columns, const Axes& axes, const Folds& folds, const std::string& prefix,
+                Job& job) {
+  const Folds observed_folds = split_into_folds(columns.observed(), axes.centres.size(), job);
+  std::vector<Vector> simulated = project(columns.simulated(), folds, axes, job);
+  std::vector<Vector> observed = project(columns.observed(), observed_folds, axes, job);
   Scores scores{.positions = {}, .simulated = by_row(simulated), .observed = by_row(observed)};
   for (size_t axis = 0; axis < simulated.size(); ++axis) {
     scores.positions.push_back(columns.add(prefix + std::to_string(axis + 1),

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "abc/abc_forest.h"
+#include "abc/abc_outliers.h"
 #include "frame/views.h"
 #include "support/error.h"
 
@@ -179,13 +180,15 @@ Choice choose_model(const ChoiceRequest& request, Job& job) {
   Columns columns(request.stats, request.observed, classes.rows, job);
 
   Choice choice;
+  choice.warning = describe_outliers(columns, job);
   choice.model_count = classes.count;
   choice.simulated_models.assign(target.columns.begin(), target.columns.end());
   if (lda) {
-    const Axes axes = discriminant_axes(columns.simulated(), target.columns, job);
-    choice.lda = add_axes(columns, axes, "LDA", job);
+    const Folds folds = split_into_folds(columns.simulated(), request.stats.width(), job);
+    const Axes axes = discriminant_axes(columns.simulated(), target.columns, folds, job);
+    choice.lda = add_axes(columns, axes, folds, "LDA", job);
   }
-  columns.add_noise(options.noise_columns, options.seed);
+  columns.add_noise(options.noise_columns, options.seed, job);
   choice.names = columns.names();
   const Frame presorted = presort_columns(columns, job);
   const Predictors predictors(columns, presorted, choice.names.size(), {});

@@ -33,6 +33,7 @@ struct Choice {
   Vector importance;
   Scores lda;
   std::vector<int32_t> simulated_models;  // of the simulations that were used
+  std::string warning;                    // of observations far from all simulations, or empty
 };
 
 // The job advances once for each tree of each forest.

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 #include <string_view>
 #include <unordered_map>
@@ -84,6 +85,33 @@ void for_each_stretch(const Table& table, Job& job,
   });
 }
 
+void read_rows(const ColumnView& column, std::span<const uint32_t> rows, double* out, size_t step) {
+  const auto read_as = [&](auto value) {
+    for (size_t i = 0; i < rows.size(); ++i) {
+      std::memcpy(&value, column.data + (rows[i] * column.stride), sizeof value);
+      out[i * step] = value;
+    }
+  };
+  column.type == ValueType::kFloat32 ? read_as(float{}) : read_as(double{});
+}
+
+std::vector<uint64_t> hash_rows(const Table& table, size_t columns, Job& job) {
+  constexpr size_t kRows = 256;
+  std::vector<uint64_t> hashes(table.rows);
+  const size_t tasks = (table.rows + kRows - 1) / kRows;
+  job.parallel_for(tasks, table.rows * columns / 4, [&](size_t task, size_t /*worker*/) {
+    const auto own =
+        std::span(hashes).subspan(task * kRows, std::min(kRows, table.rows - (task * kRows)));
+    std::array<double, kRows> values{};
+    for (size_t column = 0; column < columns; ++column) {
+      read_values(table.columns[column], task * kRows, own.size(), values.data(), 1);
+      for (size_t i = 0; i < own.size(); ++i)
+        own[i] = mix(own[i] + kGoldenGamma) ^ std::bit_cast<uint64_t>(values[i] + 0.0);
+    }
+  });
+  return hashes;
+}
+
 Columns::Columns(const Table& stats, const Table& observed, std::span<const uint32_t> kept,
                  Job& job)
     : statistics_(stats.width()), names_(stats.names) {
@@ -94,6 +122,7 @@ Columns::Columns(const Table& stats, const Table& observed, std::span<const uint
   check_finite(matched, "observed", job);
   check_finite(stats, "stats", job);
   observed_.rows = observed.rows;
+  observed_.first_row = observed.first_row;
   for (size_t column = 0; column < statistics_; ++column) {
     observed_.columns.push_back(own(matched.read(column)));
     if (stats.names.empty()) names_.push_back(std::string("S").append(std::to_string(column + 1)));
@@ -154,14 +183,8 @@ size_t Columns::add(const std::string& name, std::vector<double> simulated,
   return names_.size() - 1;
 }
 
-std::vector<size_t> Columns::add_noise(size_t count, uint64_t seed) {
-  std::vector<uint64_t> hashes(observed_.rows);
-  for (size_t column = 0; column < statistics_; ++column) {
-    std::ranges::transform(observed_.read(column), hashes, hashes.begin(),
-                           [](double value, uint64_t hash) {
-                             return mix(hash + kGoldenGamma) ^ std::bit_cast<uint64_t>(value + 0.0);
-                           });
-  }
+std::vector<size_t> Columns::add_noise(size_t count, uint64_t seed, Job& job) {
+  const std::vector<uint64_t> hashes = hash_rows(observed_, statistics_, job);
   std::vector<size_t> positions;
   for (size_t column = 0; column < count; ++column) {
     const RandomKey key = RandomKey::of_tree(seed, kNoiseTree).branch(column);

@@ -18,6 +18,12 @@ namespace weald::abc {
 void for_each_stretch(const Table& table, Job& job,
                       const std::function<void(size_t, size_t, std::span<const double>)>& use);
 
+// Copies some rows of a column of floats or doubles to out[0], out[step], ...
+void read_rows(const ColumnView& column, std::span<const uint32_t> rows, double* out, size_t step);
+
+// Of each row's values in the leading columns.
+std::vector<uint64_t> hash_rows(const Table& table, size_t columns, Job& job);
+
 class Columns {
  public:
   // Matches the observations' columns by name if both tables have names. `kept` lists the
@@ -32,7 +38,7 @@ class Columns {
   // These return the positions of the new columns.
   size_t add(const std::string& name, std::vector<double> simulated, std::vector<double> observed);
   // An observation's noise depends on its statistics, and not on its place among the others.
-  std::vector<size_t> add_noise(size_t count, uint64_t seed);
+  std::vector<size_t> add_noise(size_t count, uint64_t seed, Job& job);
 
  private:
   void copy_rows(const Table& stats, std::span<const uint32_t> kept, Job& job);

@@ -5,6 +5,8 @@
 #include <numeric>
 
 #include "abc/abc_forest.h"
+#include "abc/abc_outliers.h"
+#include "abc/abc_quantiles.h"
 #include "forest/quantiles.h"
 #include "frame/views.h"
 #include "support/error.h"
@@ -44,6 +46,7 @@ struct Contribution {
   Contribution(const GrownTree& grown, Landings landings, std::span<const uint32_t> slot_of)
       : means(landings.values(grown, [](const RowSet& leaf) { return leaf.mean(0); })),
         rows(std::move(landings.rows)) {
+    LeafMembers& members = reached.members;
     members.starts = {0};
     uint32_t last = kNoSlot;
     for (size_t i = 0; i < rows.size(); ++i) {
@@ -54,24 +57,20 @@ struct Contribution {
         members.counts.insert(members.counts.end(), leaf.counts, leaf.counts + leaf.rows.size());
         members.starts.push_back(static_cast<uint32_t>(members.rows.size()));
       }
-      weighed.emplace_back(slot_of[rows[i]], members.starts.size() - 2);
+      reached.slots.emplace_back(slot_of[rows[i]], members.starts.size() - 2);
     }
   }
 
   Vector means;
   std::vector<uint32_t> rows;
-  LeafMembers members;
-  std::vector<std::pair<uint32_t, uint32_t>> weighed;  // a slot, and its leaf among the members
+  ReachedLeaves reached;
 };
 
 // The sums over trees for some rows.
 struct Totals {
   // `weighed` are the rows that get weights.
-  Totals(size_t rows, std::span<const uint32_t> weighed, size_t simulations)
-      : slot_of(rows, kNoSlot),
-        sums(rows),
-        trees(rows),
-        neighbourhoods(weighed.size(), simulations) {
+  Totals(size_t rows, std::span<const uint32_t> weighed)
+      : slot_of(rows, kNoSlot), sums(rows), trees(rows) {
     for (uint32_t slot = 0; slot < weighed.size(); ++slot) slot_of[weighed[slot]] = slot;
   }
 
@@ -80,7 +79,6 @@ struct Totals {
       sums[part.rows[i]] += part.means[i];
       ++trees[part.rows[i]];
     }
-    for (const auto& [slot, leaf] : part.weighed) neighbourhoods.add(slot, part.members, leaf);
   }
   Vector means() const {
     Vector found(sums.size());
@@ -103,27 +101,12 @@ struct Totals {
   std::vector<uint32_t> slot_of;
   Vector sums;
   Vector trees;
-  Neighbourhoods neighbourhoods;
 };
 
 std::vector<uint32_t> all_rows(size_t count) {
   std::vector<uint32_t> rows(count);
   std::iota(rows.begin(), rows.end(), 0);
   return rows;
-}
-
-OutOfBagEstimates finish_out_of_bag(Totals& totals, std::span<const uint32_t> weighed,
-                                    const Vector& values, Job& job) {
-  OutOfBagEstimates estimates{.means = totals.means(), .quantiles = {}};
-  estimates.quantiles.fill(Vector(values.size(), kNan));
-  const std::vector<std::vector<Neighbour>> lists = totals.neighbourhoods.finish(job);
-  job.parallel_for(lists.size(), lists.size() * 1000, [&](size_t slot, size_t /*worker*/) {
-    if (lists[slot].empty()) return;
-    std::array<double, kErrorLevels.size()> found{};
-    weighted_quantiles(lists[slot], values.data(), kErrorLevels, found.data());
-    for (size_t i = 0; i < found.size(); ++i) estimates.quantiles[i][weighed[slot]] = found[i];
-  });
-  return estimates;
 }
 
 // Sets the mean, the median, the quantiles, and the variance about the mean.
@@ -162,9 +145,11 @@ void grow_estimate(const Predictors& predictors, const EstimateOptions& options,
   const Vector& values = estimate.parameter.values;
   std::vector<uint32_t> sampled = all_rows(options.errors ? values.size() : 0);
   RandomKey::of_tree(options.seed, kSampleTree).shuffle(sampled);
-  Totals observed(predictors.observed.rows, all_rows(predictors.observed.rows), values.size());
+  Totals observed(predictors.observed.rows, all_rows(predictors.observed.rows));
+  Neighbourhoods posteriors(predictors.observed.rows, values.size());
   const auto weighed = std::span(sampled).first(std::min(sampled.size(), options.oob_rows));
-  Totals out_of_bag(sampled.size(), weighed, values.size());
+  Totals out_of_bag(sampled.size(), weighed);
+  OutOfBagQuantiles quantiles(weighed.size(), values);
   estimate.names = predictors.names;
   estimate.importance.resize(options.errors ? predictors.names.size() : 0);
 
@@ -175,18 +160,32 @@ void grow_estimate(const Predictors& predictors, const EstimateOptions& options,
             others = Contribution(grown, std::move(found.out_of_bag), out_of_bag.slot_of),
             gains = std::move(found.gains)] {
       observed.add(own);
+      for (const auto& [row, leaf] : own.reached.slots)
+        posteriors.add(row, own.reached.members, leaf);
       if (!options.errors) return;
       out_of_bag.add(others);
+      quantiles.add(others.reached);
       estimate.oob_curve.push_back(out_of_bag.squared_error(values));
       add_multiple(estimate.importance, 1, gains.data());
     };
   };
-  stream_forest(predictors, Target(column_table(values)), options, shape, job, use);
+  const Target target(column_table(values));
+  stream_forest(predictors, target, options, shape, job, use);
+  if (quantiles.begin_second_pass()) {
+    stream_forest(predictors, target, options, shape, job,
+                  [&](const GrownTree& grown, TreeFindings found) -> TreeStep {
+                    return [&, others = Contribution(grown, std::move(found.out_of_bag),
+                                                     out_of_bag.slot_of)] {
+                      quantiles.add_again(others.reached);
+                    };
+                  });
+  }
 
-  std::vector<std::vector<Neighbour>> weights = observed.neighbourhoods.finish(job);
+  std::vector<std::vector<Neighbour>> weights = posteriors.finish(job);
   describe_posteriors(observed, weights, levels, estimate, job);
   if (options.errors) {
-    OutOfBagEstimates estimates = finish_out_of_bag(out_of_bag, weighed, values, job);
+    OutOfBagEstimates estimates{.means = out_of_bag.means(),
+                                .quantiles = quantiles.finish(weighed, job)};
     estimate.errors = measure_errors(values, estimates, weights);
     estimate.oob_means = std::move(estimates.means);
     const Vector squares = residual_products(estimate, estimate);
@@ -201,10 +200,11 @@ void add_least_squares_axes(Columns& columns, double share, std::vector<Estimate
   Table parameters;
   for (const Estimate& estimate : estimates)
     parameters.columns.push_back(column_of(estimate.parameter.values.data()));
+  const Folds folds = split_into_folds(columns.simulated(), columns.names().size(), job);
   std::vector<LeastSquaresAxes> found =
-      least_squares_axes(columns.simulated(), parameters, share, job);
+      least_squares_axes(columns.simulated(), parameters, share, folds, job);
   for (size_t i = 0; i < found.size(); ++i) {
-    estimates[i].pls = add_axes(columns, found[i].axes, "Comp ", job);
+    estimates[i].pls = add_axes(columns, found[i].axes, folds, "Comp ", job);
     estimates[i].pls_explained = std::move(found[i].explained);
     estimates[i].pls_weights = std::move(found[i].first_weights);
   }
@@ -229,8 +229,9 @@ Estimates estimate_parameters(const EstimateRequest& request, Job& job) {
   for (Parameter& parameter : evaluate_parameters(request.parameters, request.expressions))
     each.emplace_back().parameter = std::move(parameter);
   Columns columns(request.stats, request.observed, {}, job);
+  result.warning = describe_outliers(columns, job);
   if (options.pls) add_least_squares_axes(columns, options.pls_share, each, job);
-  const std::vector<size_t> noise = columns.add_noise(options.noise_columns, options.seed);
+  const std::vector<size_t> noise = columns.add_noise(options.noise_columns, options.seed, job);
   const Frame presorted = presort_columns(columns, job);
   const auto with_axes = [&](const std::vector<size_t>& axes) {
     return Predictors(columns, presorted, request.stats.width(), joined(axes, noise));

@@ -39,7 +39,8 @@ struct Estimate {
 
 struct Estimates {
   std::vector<Estimate> each;
-  Vector covariance;  // observations x parameters x parameters, if asked for
+  Vector covariance;    // observations x parameters x parameters, if asked for
+  std::string warning;  // of observations far from all simulations, or empty
 };
 
 // Each parameter gets what it would get alone. The job advances once for each tree of each forest.

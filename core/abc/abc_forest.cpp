@@ -15,6 +15,7 @@
 namespace weald::abc {
 namespace {
 
+constexpr uint64_t kSeedTree = UINT64_MAX - 2;  // no tree has this index
 constexpr int64_t kMostDefaultDraws = 100'000;
 constexpr int64_t kMostNoiseColumns = 10'000;
 // From this width on, reading thresholds from the table costs next to nothing beside the search.
@@ -140,7 +141,10 @@ void stream_forest(const Predictors& predictors, const Target& target, const For
                          {"max_samples", draws},
                          {"max_features", shape.max_features},
                          {"min_samples_split", shape.node_size + 1}});
-  const uint64_t seed = options.seed + shape.number;
+  const uint64_t seed =
+      shape.number == 0
+          ? options.seed
+          : RandomKey::of_tree(options.seed, kSeedTree).below(INT64_MAX, shape.number);
   const TreeOptions tree_options(reader, predictors.frame.schema(), target);
   const Sampling sampling(reader, target, {}, {}, {}, seed);
   const Table& observed = predictors.observed;

@@ -12,7 +12,7 @@ namespace weald::abc {
 struct ForestShape {
   Setting max_features;
   int64_t node_size;
-  uint64_t number;  // among the forests of one analysis, which differ in their seeds
+  uint64_t number;  // 0 is the main forest, which has the seed itself; others have hashes of it
   bool whole;       // or else only the observations' branches are grown
 };
 

@@ -45,17 +45,17 @@ Vector Triangle::times(const Vector& vector) const {
 
 // A panel of columns at a time: finish them, then take their products off all later columns.
 Cholesky::Cholesky(Triangle correlations, Job& job)
-    : lower_(std::move(correlations)), reciprocals_(lower_.stride) {
-  Vector strips(lower_.stride * kPanel);
-  for (size_t first = 0; first < lower_.stride; first += kPanel) {
-    const size_t end = std::min(lower_.stride, first + kPanel);
+    : lower_(std::move(correlations)), reciprocals_(lower_.padded_size) {
+  Vector strips(lower_.padded_size * kPanel);
+  for (size_t first = 0; first < lower_.padded_size; first += kPanel) {
+    const size_t end = std::min(lower_.padded_size, first + kPanel);
     factor_corner(first, end);
-    if (end == lower_.stride) break;
-    const size_t below = (lower_.stride - end) / kStrip;
+    if (end == lower_.padded_size) break;
+    const size_t below = (lower_.padded_size - end) / kStrip;
     job.parallel_for(below, below * kPanel * kPanel, [&](size_t strip, size_t /*worker*/) {
       factor_strip(first, end, end + (strip * kStrip), &strips[strip * kStrip * kPanel]);
     });
-    add_all_products(strips.data(), below, kPanel, -1, lower_.row(end) + end, lower_.stride, job);
+    add_all_products(strips.data(), kPanel, -1, lower_, end / kStrip, job);
   }
 }
 

@@ -17,18 +17,25 @@ double dot(const double* a, std::span<const double> b);
 // to += factor * from
 void add_multiple(std::span<double> to, double factor, const double* from);
 
-// Only its lower triangle counts. It is padded with zeros to whole strips.
+// The lower triangle of a matrix, in tiles of kStrip x kStrip that are padded with zeros.
 struct Triangle {
   explicit Triangle(size_t size)
-      : strips((size + kStrip - 1) / kStrip), stride(strips * kStrip), cells(stride * stride) {}
+      : strips((size + kStrip - 1) / kStrip),
+        padded_size(strips * kStrip),
+        cells(start(padded_size)) {}
 
-  double* row(size_t i) { return &cells[i * stride]; }
-  const double* row(size_t i) const { return &cells[i * stride]; }
+  // A row ends with the tile on the diagonal.
+  static size_t row_length(size_t i) { return ((i / kStrip) + 1) * kStrip; }
+  static size_t start(size_t i) {
+    return row_length(i) * ((i / kStrip * kStrip / 2) + (i % kStrip));
+  }
+  double* row(size_t i) { return &cells[start(i)]; }
+  const double* row(size_t i) const { return &cells[start(i)]; }
   // The product of its leading rows and columns with a vector.
   Vector times(const Vector& vector) const;
 
   size_t strips;
-  size_t stride;
+  size_t padded_size;
   Vector cells;
 };
 

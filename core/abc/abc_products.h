@@ -15,9 +15,11 @@ inline constexpr size_t kStrip = 16;
 using AddProducts = void(const double* left, const double* right, size_t depth, double sign,
                          double* tile, size_t stride);
 
-// Does so for each pair of `count` consecutive strips, in the lower triangle of a matrix.
-void add_all_products(const double* strips, size_t count, size_t depth, double sign, double* matrix,
-                      size_t stride, Job& job);
+struct Triangle;
+// Does so for each tile whose row and column are both in strip `corner` or later. `strips` has
+// those strips, one after another.
+void add_all_products(const double* strips, size_t depth, double sign, Triangle& matrix,
+                      size_t corner, Job& job);
 
 AddProducts* avx2_products();
 AddProducts* avx512_products();

@@ -9,6 +9,9 @@
 
 namespace weald {
 
+// A running sum that should reach a level exactly may fall this far short.
+inline constexpr double kLevelRounding = 1e-12;
+
 // One row's distribution of a response: that of its listed neighbours, and of any large leaves.
 class Mixture {
  public:
@@ -52,7 +55,7 @@ class Mixture {
         part.cut = count_up_to(part.open, pivot);
         weight += part.weight_before(part.cut);
       }
-      const bool reaches = weight >= level - kRounding;
+      const bool reaches = weight >= level - kLevelRounding;
       if (reaches) answer = pivot;
       size_t kept = 0;
       for (Part part : parts) {
@@ -73,8 +76,6 @@ class Mixture {
   }
 
  private:
-  // A running sum that should reach a level exactly may fall this far short.
-  static constexpr double kRounding = 1e-12;
   static constexpr double kInfinite = std::numeric_limits<double>::infinity();
 
   // A stretch of some Steps.

@@ -5,6 +5,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "forest/leaf_blocks.h"
@@ -51,6 +52,9 @@ class Neighbourhoods {
       : lists_(rows), trees_(rows), places_(rows > 0 ? training_rows : 0) {}
 
   void add(size_t row, const LeafMembers& members, size_t leaf);
+  size_t size(size_t row) const { return lists_[row].size(); }
+  // Empties a row's list. Neighbours may repeat, and the weights from each tree add up to 1.
+  std::vector<Neighbour> take(size_t row) { return std::exchange(lists_[row], {}); }
   std::vector<std::vector<Neighbour>> finish(const Job& job);
 
  private:

@@ -4,12 +4,15 @@
 #' regression forest on its out-of-bag mistakes gives the probability that the choice is right. Each
 #' tree is grown, used and dropped, so memory does not depend on `nTree`.
 #'
+#' A warning names any observation that is far from all simulations, and the statistics concerned.
+#'
 #' @inheritParams rfArb
 #' @param stats A matrix or data frame of finite numbers: the summary statistics of each simulation.
 #' @param models The model that made each simulation: a factor, text or whole numbers.
 #' @param observed The same statistics for each observation, or a vector for one. They are matched
 #'   by name if both have names.
-#' @param lda Whether to add linear discriminant axes to the statistics.
+#' @param lda Whether to add linear discriminant axes to the statistics. They are cross-fitted on
+#'   five folds, so no row's scores depend on its own model.
 #' @param noiseColumns How many random columns to add, as a baseline for importance.
 #' @param groups A list, perhaps named, of vectors of models. The choice is then between these
 #'   groups, and models in none of them are dropped.
@@ -46,6 +49,7 @@ abcModelChoice <- function(stats, models, observed, nTree = 500, lda = TRUE, noi
   found <- with_tree_count(verbose, function(on_progress) {
     core(.Call(C_abc_choose_model, request, thread_count(nThread), on_progress))
   })
+  if (nzchar(found$warning)) warning(found$warning, call. = FALSE)
   for (name in c("selected", "simulatedModels")) found[[name]] <- from_codes(found[[name]], labels)
   colnames(found$votes) <- labels
   found["modelProbabilities"] <- list(
@@ -53,7 +57,7 @@ abcModelChoice <- function(stats, models, observed, nTree = 500, lda = TRUE, noi
   )
   dimnames(found$confusion) <- list(true = labels, chosen = labels)
   found$importance <- ranked(found$importance, found$columns)
-  found$columns <- NULL
+  found[c("columns", "warning")] <- NULL
   structure(found, class = "wealdModelChoice")
 }
 
@@ -62,11 +66,14 @@ abcModelChoice <- function(stats, models, observed, nTree = 500, lda = TRUE, noi
 #' A regression forest's weights on the simulations of one model stand for the posterior
 #' distribution. Each tree is grown, used and dropped.
 #'
+#' A warning names any observation that is far from all simulations, and the statistics concerned.
+#'
 #' @inheritParams abcModelChoice
 #' @param parameter The simulated value for each row of `stats`; or a matrix, data frame or list of
 #'   several parameters, which then share one presort.
 #' @param quantiles Levels from 0 to 1.
-#' @param pls Whether to add partial least squares axes to the statistics.
+#' @param pls Whether to add partial least squares axes to the statistics. They are cross-fitted on
+#'   five folds, so no row's scores depend on its own parameter.
 #' @param errors Whether to measure errors and importance. Without them, only the observations'
 #'   branches are grown, which is several times faster, and `variance` is taken about `mean`.
 #' @param expressions Which of several parameters to estimate: names, or `"a/b"`, `"a+b"`, `"a-b"`
@@ -115,6 +122,7 @@ abcEstimate <- function(stats, parameter, observed, quantiles = c(0.05, 0.5, 0.9
   found <- with_tree_count(verbose, function(on_progress) {
     core(.Call(C_abc_estimate, request, levels, thread_count(nThread), on_progress))
   })
+  if (nzchar(found$warning)) warning(found$warning, call. = FALSE)
   each <- lapply(found$each, new_estimate, levels)
   if (is_one) {
     return(each[[1]])

@@ -38,7 +38,8 @@ by name if both have names.}
 
 \item{nTree}{The number of trees.}
 
-\item{pls}{Whether to add partial least squares axes to the statistics.}
+\item{pls}{Whether to add partial least squares axes to the statistics. They are cross-fitted on
+five folds, so no row's scores depend on its own parameter.}
 
 \item{noiseColumns}{How many random columns to add, as a baseline for importance.}
 
@@ -83,6 +84,9 @@ by parameters by parameters.
 \description{
 A regression forest's weights on the simulations of one model stand for the posterior
 distribution. Each tree is grown, used and dropped.
+}
+\details{
+A warning names any observation that is far from all simulations, and the statistics concerned.
 }
 \examples{
 prior <- data.frame(centre = rnorm(1000), spread = runif(1000, 0.5, 2))

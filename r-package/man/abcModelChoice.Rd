@@ -31,7 +31,8 @@ by name if both have names.}
 
 \item{nTree}{The number of trees.}
 
-\item{lda}{Whether to add linear discriminant axes to the statistics.}
+\item{lda}{Whether to add linear discriminant axes to the statistics. They are cross-fitted on
+five folds, so no row's scores depend on its own model.}
 
 \item{noiseColumns}{How many random columns to add, as a baseline for importance.}
 
@@ -65,6 +66,9 @@ LDA scores \code{axes} and \code{observedAxes}, and \code{simulatedModels}.
 A classification forest on simulated summary statistics chooses a model for each observation. A
 regression forest on its out-of-bag mistakes gives the probability that the choice is right. Each
 tree is grown, used and dropped, so memory does not depend on \code{nTree}.
+}
+\details{
+A warning names any observation that is far from all simulations, and the statistics concerned.
 }
 \examples{
 models <- rep(c("normal", "laplace"), 500)

@@ -8,6 +8,7 @@ import numpy as np
 
 from weald import _columns, _core, _settings, _targets
 from weald._types import Array, Data, Floats, MaxFeatures, RandomState
+from weald._warnings import warn
 from weald.abc import _inputs, _layout
 
 Groups: TypeAlias = Mapping[Any, Any] | Iterable[Any] | None
@@ -91,7 +92,8 @@ def model_choice(
 
     `stats` has a row of summary statistics for each simulation, and `models` the label of the model
     that made it. `groups`, such as `[[1, 2], [3]]` or `{"old": [1, 2], "new": [3]}`, chooses
-    between groups, and drops the models that it leaves out. docs/abc.md has the other options.
+    between groups, and drops the models that it leaves out. A warning names any observation that is
+    far from all simulations. docs/abc.md has the other options.
     """
     if np.ndim(models) != 1:
         raise ValueError(f"models must be a vector, but its shape is {np.shape(models)}")
@@ -117,6 +119,8 @@ def model_choice(
             _settings.threads(n_jobs),
             on_progress,
         )
+    if warning := found.pop("warning"):
+        warn(warning)
     found["importance"] = _layout.ranked(found.pop("names"), found["importance"])
     for name in ("selected", "simulated_models"):
         found[name] = labels[found[name]]

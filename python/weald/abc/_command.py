@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -66,6 +67,10 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _warn(message: object) -> None:
+    print(f"weald-abc: warning: {message}", file=sys.stderr)
+
+
 def _tell_of_idle_flags(given: argparse.Namespace, estimates: bool) -> None:
     idle = {
         "--save has no effect: each tree is dropped once it is used": given.save,
@@ -77,7 +82,7 @@ def _tell_of_idle_flags(given: argparse.Namespace, estimates: bool) -> None:
     }
     for message, applies in idle.items():
         if applies:
-            print(f"weald-abc: warning: {message}", file=sys.stderr)
+            _warn(message)
 
 
 def _analyse(given: argparse.Namespace, estimates: bool) -> dict[str, str]:
@@ -132,7 +137,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.error(f"cannot write to the folder '{folder}'")
     _tell_of_idle_flags(given, estimates)
     try:
-        files = _analyse(given, estimates)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            files = _analyse(given, estimates)
+        for warning in caught:
+            _warn(warning.message)
         _core.abc.replace_files([(f"{prefix}.{end}", text.encode()) for end, text in files.items()])
     except (OSError, ValueError, MemoryError) as error:
         print(f"weald-abc: error: {str(error) or 'out of memory'}", file=sys.stderr)

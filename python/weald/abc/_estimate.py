@@ -9,6 +9,7 @@ import scipy.sparse
 
 from weald import _core, _settings
 from weald._types import Data, Floats, Levels, MaxFeatures, RandomState
+from weald._warnings import warn
 from weald.abc import _inputs, _layout
 
 
@@ -123,7 +124,8 @@ def estimate(
     `parameter` has the simulated value for each row of `stats`, and gives an `Estimate`. A table of
     several parameters gives `Estimates`, on one presort. `expressions` picks from that table by
     name, or as in `"a/b"`, `"a+b"`, `"a-b"` or `"a*b"`; one string again gives an `Estimate`.
-    `errors=False` grows only the observations' branches. docs/abc.md has the other options.
+    `errors=False` grows only the observations' branches. A warning names any observation that is
+    far from all simulations. docs/abc.md has the other options.
     """
     is_one = isinstance(expressions, str) or (expressions is None and _inputs.is_vector(parameter))
     if covariance and is_one:
@@ -148,7 +150,7 @@ def estimate(
         max_samples=max_samples,
     )
     with _inputs.progress(verbose) as on_progress:
-        found, covariances = _core.abc.estimate(
+        found, covariances, warning = _core.abc.estimate(
             _inputs.to_table(stats, "stats"),
             _inputs.to_table(parameter, "parameter"),
             _inputs.observed_table(observed),
@@ -158,6 +160,8 @@ def estimate(
             _settings.threads(n_jobs),
             on_progress,
         )
+    if warning:
+        warn(warning)
     each = [_present(one, levels) for one in found]
     if is_one:
         return each[0]

@@ -84,7 +84,8 @@ test_that("simulations that were in every sample count in no error", {
 
 test_that("at boundary settings too, quantiles are in order and within the simulated range", {
   for (setting in list(list(), list(predFixed = 1000), list(nSamp = 1), list(minNodeSize = 1e9))) {
-    found <- do.call(estimate, c(list(given = 9 * observed, quantiles = 4:6 / 10), setting))
+    arguments <- c(list(given = 9 * observed, quantiles = 4:6 / 10), setting)
+    expect_warning(found <- do.call(estimate, arguments), "far from all simulations")
     expect_gte(min(diff(t(cbind(min(response), found$quantiles, max(response))))), 0)
     expect_equal(rowSums(do.call(choose_model, setting)$votes), rep(30, 3))
   }
@@ -130,4 +131,23 @@ test_that("results print as labelled tables, and plot", {
     expect_true(any(grepl(paste0("(", label, ")"), drawn, fixed = TRUE, useBytes = TRUE)), label)
   }
   expect_error(plot(estimate(errors = FALSE), "importance"), "errors = TRUE")
+})
+
+test_that("an observation far from all simulations gets a warning that names the statistic", {
+  far <- observed
+  far[2, "v"] <- 1e4
+  expect_warning(found <- choose_model(given = far), "simulations: row 2 in 'v'.", fixed = TRUE)
+  expect_false("warning" %in% names(found))
+  expect_warning(estimate(given = far), "simulations: row 2 in 'v'.", fixed = TRUE)
+  expect_no_warning(choose_model(given = summaries))
+})
+
+test_that("axes fitted on noise flatter no error", {
+  set.seed(5)
+  noise <- matrix(rnorm(800 * 300), 800)
+  found <- choose_model(noise, rep(1:2, 400), noise[1, ], predFixed = 60)
+  expect_lt(abs(found$priorError - 0.5), 0.06)
+  values <- runif(800)
+  found <- abcEstimate(noise, values, noise[1, ], nTree = 30, seed = 1, predFixed = 60)
+  expect_gt(found$errors$prior[["mean_mse"]], var(values))
 })
