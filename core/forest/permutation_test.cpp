@@ -1,10 +1,27 @@
 #include "forest/permutation_test.h"
 
+#include <cmath>
+
 #include "forest/impurity_importance.h"
-#include "frame/views.h"
+#include "forest/permutation_importance.h"
+#include "forest/target_shuffle.h"
 #include "support/error.h"
 
 namespace weald {
+namespace {
+
+// It rises with each predictor's out-of-bag importance over its standard error. That ratio has
+// about one distribution for a useless predictor, whatever the others explain. Importance itself
+// does not: a shuffle hands the strongest predictor's part of y to all the rest as noise.
+std::vector<double> evidence(const Model& model, Training& training, Job& job) {
+  auto [means, errors, bias] = permutation_importance(model, training.table(), training.target(), job);
+  for (size_t i = 0; i < means.size(); ++i) {
+    if (means[i] != 0) means[i] /= std::abs(means[i]) + (std::isnan(errors[i]) ? 0 : errors[i]);
+  }
+  return means;
+}
+
+}  // namespace
 
 PermutationTest permutation_test(ForestRequest request, int64_t permutations, Job& job) {
   if (permutations < 1 || permutations > kMostTrees)
@@ -23,26 +40,23 @@ PermutationTest permutation_test(ForestRequest request, int64_t permutations, Jo
   request.x = real.table();
   request.presorted = real.frame();
 
-  std::vector<std::vector<double>> targets;
-  for (size_t output = 0; output < request.y.columns.size(); ++output) {
-    request.y.columns[output] = column_of(targets.emplace_back(unshuffled.y.read(output)).data(),
-                                          unshuffled.y.columns[output].labels);
-  }
+  TargetShuffle shuffle(request, real, job);
+  const std::vector<double> observed = evidence(model, real, job);
   PermutationTest result{.score = model.out_of_bag.score,
                          .null_scores = {},
                          .importances = impurity_importance(model),
                          .importance_p_values = std::vector<double>(model.schema.columns, 1)};
-  const RandomKey shuffles =
-      RandomKey::of_tree(model.members[0].seed, 0).derive(Purpose::kTargetShuffle);
   for (int64_t permutation = 0; permutation < permutations; ++permutation) {
-    for (std::vector<double>& values : targets) shuffles.branch(permutation).shuffle(values);
-    const Model null = Training(request, job).fit(job);
+    const ForestRequest shuffled = shuffle.shuffled(permutation);
+    Training training(shuffled, job);
+    const Model null = training.fit(job);
     result.null_scores.push_back(null.out_of_bag.score);
     result.score_p_value += null.out_of_bag.score < result.score ? 0 : 1;
-    const std::vector<double> importances = impurity_importance(null);
-    for (size_t i = 0; i < importances.size(); ++i)
-      result.importance_p_values[i] += importances[i] < result.importances[i] ? 0 : 1;
+    const std::vector<double> by_chance = evidence(null, training, job);
+    for (size_t i = 0; i < observed.size(); ++i)
+      result.importance_p_values[i] += by_chance[i] < observed[i] ? 0 : 1;
   }
+  if (std::isnan(result.score)) result.score_p_value = result.score;
   result.score_p_value /= static_cast<double>(permutations + 1);
   for (double& p_value : result.importance_p_values)
     p_value /= static_cast<double>(permutations + 1);

@@ -13,8 +13,8 @@ struct PermutationTest {
   double score = 0;  // out of bag
   double score_p_value = 1;
   std::vector<double> null_scores;
-  std::vector<double> importances;  // by impurity
-  std::vector<double> importance_p_values;
+  std::vector<double> importances;          // by impurity
+  std::vector<double> importance_p_values;  // of out-of-bag importance over its standard error
 };
 
 PermutationTest permutation_test(ForestRequest request, int64_t permutations, Job& job);
