@@ -125,7 +125,7 @@ class TestPermutationTest:
         result = weald.permutation_test(model, *data, 19)
         assert not hasattr(model, "n_features_in_")
         assert (result.p_value, result.importance_p_values[0]) == (1 / 20, 1 / 20)
-        assert result.importance_p_values[3:].min() > 0.5
+        assert result.importance_p_values[3:].min() > 0.05  # uniform, for useless predictors
         assert len(set(result.null_scores)) == 19
         assert result.score == model.fit(*data).oob_score_
         np.testing.assert_array_equal(result.importances, model.feature_importances_)

@@ -63,6 +63,7 @@ def assert_uniform(found):
 
 
 @pytest.mark.heavy
+@pytest.mark.filterwarnings("ignore:the p-values hold")
 @pytest.mark.parametrize(
     "problem",
     [
@@ -97,3 +98,12 @@ def test_a_signal_is_found_across_groups_and_within_them(random):
     groups, visit = np.divmod(np.arange(200), 8)
     y = visit + random.normal(size=25)[groups]
     assert p_values(visit[:, None], y, {"groups": groups}, 19) == [0.05] * 2
+
+
+def test_a_balanced_forest_gets_p_values_though_its_score_would_be_biased(random):
+    x = random.normal(size=(400, 3))
+    y = x[:, 1] + random.normal(size=400) / 3 > 1.2
+    with pytest.warns(UserWarning, match="p-values hold, but the score is NaN.*every bag"):
+        found = weald.permutation_test(Classifier(40, class_weight="balanced"), x, y, 19)
+    assert np.isnan(found.score)
+    assert found.p_value == found.importance_p_values[1] == 0.05

@@ -92,7 +92,7 @@ void bind_training(nb::module_& module) {
             return nb::make_tuple(test.score, test.score_p_value,
                                   to_numpy(std::move(test.null_scores)),
                                   to_numpy(std::move(test.importances)),
-                                  to_numpy(std::move(test.importance_p_values)));
+                                  to_numpy(std::move(test.importance_p_values)), test.bias);
           },
           "permutations"_a, "threads"_a.none(), "on_progress"_a.none());
 }

@@ -56,7 +56,8 @@ Rcpp::List test_permutations(SEXP forest, const Rcpp::List& given, int permutati
   return Rcpp::List::create(
       Rcpp::Named("score") = test.score, Rcpp::Named("pValue") = test.score_p_value,
       Rcpp::Named("nullScores") = test.null_scores, Rcpp::Named("importance") = test.importances,
-      Rcpp::Named("importancePValue") = test.importance_p_values);
+      Rcpp::Named("importancePValue") = test.importance_p_values,
+      Rcpp::Named("bias") = from_labels({test.bias}));
 }
 
 // `read` takes a model without trees, and returns the rows to score as a table for it.

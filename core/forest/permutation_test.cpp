@@ -4,6 +4,7 @@
 
 #include "forest/impurity_importance.h"
 #include "forest/permutation_importance.h"
+#include "forest/score.h"
 #include "forest/target_shuffle.h"
 #include "support/error.h"
 
@@ -14,7 +15,8 @@ namespace {
 // about one distribution for a useless predictor, whatever the others explain. Importance itself
 // does not: a shuffle hands the strongest predictor's part of y to all the rest as noise.
 std::vector<double> evidence(const Model& model, Training& training, Job& job) {
-  auto [means, errors, bias] = permutation_importance(model, training.table(), training.target(), job);
+  auto [means, errors, bias] =
+      permutation_importance(model, training.table(), training.target(), job);
   for (size_t i = 0; i < means.size(); ++i) {
     if (means[i] != 0) means[i] /= std::abs(means[i]) + (std::isnan(errors[i]) ? 0 : errors[i]);
   }
@@ -41,22 +43,24 @@ PermutationTest permutation_test(ForestRequest request, int64_t permutations, Jo
   request.presorted = real.frame();
 
   TargetShuffle shuffle(request, real, job);
+  const double real_score = score(real.target(), model.out_of_bag.predictions);
   const std::vector<double> observed = evidence(model, real, job);
   PermutationTest result{.score = model.out_of_bag.score,
                          .null_scores = {},
                          .importances = impurity_importance(model),
-                         .importance_p_values = std::vector<double>(model.schema.columns, 1)};
+                         .importance_p_values = std::vector<double>(model.schema.columns, 1),
+                         .bias = model.out_of_bag.bias};
   for (int64_t permutation = 0; permutation < permutations; ++permutation) {
     const ForestRequest shuffled = shuffle.shuffled(permutation);
     Training training(shuffled, job);
     const Model null = training.fit(job);
     result.null_scores.push_back(null.out_of_bag.score);
-    result.score_p_value += null.out_of_bag.score < result.score ? 0 : 1;
+    result.score_p_value +=
+        score(training.target(), null.out_of_bag.predictions) < real_score ? 0 : 1;
     const std::vector<double> by_chance = evidence(null, training, job);
     for (size_t i = 0; i < observed.size(); ++i)
       result.importance_p_values[i] += by_chance[i] < observed[i] ? 0 : 1;
   }
-  if (std::isnan(result.score)) result.score_p_value = result.score;
   result.score_p_value /= static_cast<double>(permutations + 1);
   for (double& p_value : result.importance_p_values)
     p_value /= static_cast<double>(permutations + 1);

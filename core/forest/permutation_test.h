@@ -2,6 +2,7 @@
 // and others, 2010).
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "forest/train.h"
@@ -15,6 +16,7 @@ struct PermutationTest {
   std::vector<double> null_scores;
   std::vector<double> importances;          // by impurity
   std::vector<double> importance_p_values;  // of out-of-bag importance over its standard error
+  std::string bias;  // as in OutOfBag. The p-values hold even so, as all the fits share the bias
 };
 
 PermutationTest permutation_test(ForestRequest request, int64_t permutations, Job& job);

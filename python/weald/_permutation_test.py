@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from weald._estimator import Estimator
 from weald._types import Data, Floats
+from weald._warnings import warn
 
 
 class PermutationTest(NamedTuple):
@@ -37,4 +38,7 @@ def permutation_test(
     request, _ = model._request(X, y, sample_weight, groups)
     permutations = operator.index(n_permutations)
     with model._progress(fits=permutations + 1) as on_progress:
-        return PermutationTest(*request.permutation_test(permutations, model._threads, on_progress))
+        found = request.permutation_test(permutations, model._threads, on_progress)
+    if bias := found[-1]:
+        warn(f"the p-values hold, but the score is NaN: {bias}.")
+    return PermutationTest(*found[:-1])

@@ -69,13 +69,16 @@ shapValues <- function(object, newdata, nThread = 0) {
 
 #' Test for any signal
 #'
-#' Refits a forest's settings on shuffled responses, presorting once.
+#' Refits a forest's settings on shuffled responses, presorting once. If the forest has `groups`,
+#' whole groups trade their responses. Weights and a sampler's rows move with the response if it
+#' predicts them better than `data` does.
 #'
 #' @inheritParams importance
 #' @param object A forest from [rfArb()] or [loadForest()].
 #' @param nPermutations How many shuffles to fit.
 #' @return A list of the out-of-bag `score` (accuracy or R squared), its `pValue`, the `nullScores`,
-#'   and each predictor's impurity `importance` and `importancePValue`.
+#'   and each predictor's impurity `importance`. `importancePValue` tests each predictor's
+#'   out-of-bag permutation importance, over its standard error.
 #' @examples
 #' forest <- rfArb(mpg ~ ., mtcars, nTree = 50)
 #' permutationTest(forest, mtcars, nPermutations = 19)$pValue
@@ -90,6 +93,8 @@ permutationTest <- function(object, data, y = object[["sampler"]]$yTrain, nPermu
   permutations <- as.integer(min(count(nPermutations), .Machine$integer.max))
   threads <- thread_count(nThread)
   test <- core(.Call(C_permutation_test, object$forest, request, permutations, threads))
+  warn_of_bias(test$bias, "the p-values hold, but the score")
+  test$bias <- NULL
   by_column <- c("importance", "importancePValue")
   test[by_column] <- lapply(test[by_column], by_predictor, object$signature)
   test

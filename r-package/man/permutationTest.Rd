@@ -25,10 +25,13 @@ permutationTest(
 }
 \value{
 A list of the out-of-bag \code{score} (accuracy or R squared), its \code{pValue}, the \code{nullScores},
-and each predictor's impurity \code{importance} and \code{importancePValue}.
+and each predictor's impurity \code{importance}. \code{importancePValue} tests each predictor's
+out-of-bag permutation importance, over its standard error.
 }
 \description{
-Refits a forest's settings on shuffled responses, presorting once.
+Refits a forest's settings on shuffled responses, presorting once. If the forest has \code{groups},
+whole groups trade their responses. Weights and a sampler's rows move with the response if it
+predicts them better than \code{data} does.
 }
 \examples{
 forest <- rfArb(mpg ~ ., mtcars, nTree = 50)

@@ -171,6 +171,11 @@ def test_permutation_tests_agree(r):
     case = fit_both(r, "frame", "plain", classifies=False)
     expected = weald.permutation_test(case.model, case.x, case.y, 5)
     same(r, "permutationTest(forest, x, nPermutations = 5)$nullScores", expected.null_scores)
+    same(
+        r,
+        "permutationTest(forest, x, nPermutations = 5)$importancePValue",
+        expected.importance_p_values,
+    )
 
 
 def test_rborists_defaults_have_python_equivalents(r):
