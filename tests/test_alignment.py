@@ -85,3 +85,17 @@ def test_score_takes_several_outputs_and_refuses_what_cannot_be_right(x):
 def test_score_takes_the_responses_that_fit_took(learner, x):
     y = x["a"].astype(str)
     assert learner.regressor().fit(x, y).score(x, y) == pytest.approx(1)
+
+
+def test_offsets_and_evaluation_sets_are_checked_too(x):
+    x["c"] = x["c"].astype("category")
+    model, backwards = weald.BoostedTreesRegressor(2), x["b"][::-1]
+    for call, message in [
+        (lambda: model.fit(x, x["a"], offset=backwards), "offset has the index"),
+        (lambda: model.fit(x, x["a"], offset=x["b"]).predict(x, backwards), "offset has the index"),
+        (lambda: model.fit(x, x["a"], eval_set=(x, backwards)), "y has the index"),
+        (lambda: model.fit(x, x["a"], eval_set=(x.to_numpy(), x["a"])), "no column names"),
+        (lambda: model.fit(x, x["a"], eval_set=(x.assign(c=9), x["a"])), "'c' has levels"),
+    ]:
+        with pytest.warns(UserWarning, match=message):
+            call()

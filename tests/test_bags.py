@@ -80,7 +80,7 @@ def test_a_samplers_exception_reaches_the_caller(data):
 class TestMerge:
     def test_parts_that_met_other_levels_predict_as_before(self, random, tmp_path):
         x = pd.DataFrame(
-            {"kind": random.integers(600, size=900).astype(str), "size": random.random(900)}
+            {"kind": [f"n{i}" for i in random.integers(600, size=900)], "size": random.random(900)}
         )
         y = random.normal(size=900)
         make = weald.RandomForestRegressor

@@ -24,7 +24,7 @@ BoostRequest to_boost_request(const Rcpp::List& training, const Rcpp::List& held
   request.training.y = data.y;
   request.training.sample_weights = data.sample_weights;
   request.training.settings = to_settings(settings);
-  if (data.y.columns.at(0).labels) request.training.class_types.assign(data.y.width(), "str");
+  request.training.class_types = class_types_of(data.y);
   request.offsets = data.offsets;
   for (SEXP set : held_out) request.evaluation.push_back(to_data(set));
   return request;

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from typing import Any, ClassVar, NoReturn
 
 import numpy as np
-from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils.metaestimators import available_if
 
-from weald import _core, _gpu
+from weald import _core, _gpu, _scores
 from weald._boosting import Boosted, LossFunction, squeezed
 from weald._one_fit import one_fit, snapshot
 from weald._random_forest import CATEGORY_SMOOTHING
@@ -103,10 +102,7 @@ class BoostedTreesClassifier(Boosted, Classifier):
 
     def score(self, X: Data, y: Data, sample_weight: Data = None, offset: Data = None) -> float:
         """The share of rows whose class is predicted rightly."""
-        predicted = _gpu.on_host(self.predict(X, offset))
-        return float(
-            accuracy_score(_gpu.on_host(y), predicted, sample_weight=_gpu.on_host(sample_weight))
-        )
+        return _scores.accuracy(X, y, self.predict(X, offset), sample_weight)
 
 
 class BoostedTreesRegressor(Boosted, Regressor):
@@ -181,6 +177,4 @@ class BoostedTreesRegressor(Boosted, Regressor):
             predicted = predicted[
                 ..., np.abs(np.asarray(self._fitted.settings["quantiles"]) - 0.5).argmin()
             ]
-        return float(
-            r2_score(_gpu.on_host(y), predicted, sample_weight=_gpu.on_host(sample_weight))
-        )
+        return _scores.r_squared(X, y, predicted, sample_weight)

@@ -10,7 +10,7 @@ from weald import _core, _gpu, _settings, _targets
 from weald._estimator import RUN_PARAMETERS
 from weald._one_fit import one_fit
 from weald._portable import Portable
-from weald._predictors import Predictors
+from weald._predictors import Predictors, check_index, warn_of
 from weald._types import Array, Data, Floats, Setting
 
 LossFunction = Callable[[Floats, Floats], Any]
@@ -82,12 +82,17 @@ class Boosted(Portable):
         """
         X = _gpu.on_host(X)
         training, classes = super()._request(X, y, sample_weight)
+        check_index(X, offset=offset)
         request = _core.boost.Request(training, _offset_table(offset))
+        held_tables = []
         for x_held, y_held, weights, offsets in _evaluation_sets(eval_set):
+            check_index(x_held, y=y_held, sample_weight=weights, offset=offsets)
             held = Predictors(x_held)
             positions = request.locate(held.names, held.columns) if held.names else None
+            listed = Predictors(X).declared(self.categorical_features) or []
+            held_tables.append(held._table(positions, listed))
             request.evaluate_on(
-                held._table(positions, Predictors(X).declared(self.categorical_features) or []),
+                held_tables[-1],
                 self._encode_target(y_held)[0],
                 _targets.weight_table(weights, held.rows),
                 _offset_table(offsets),
@@ -95,6 +100,8 @@ class Boosted(Portable):
         loss = _on_tables(self.loss) if callable(self.loss) else None
         with self._progress() as on_progress:
             model = request.fit(loss, self._threads, on_progress)
+        for table in held_tables:
+            warn_of(model, table)
         self._adopt(self._fitted_attributes(model, classes, y))
         return self
 
@@ -131,6 +138,7 @@ class Boosted(Portable):
         }
 
     def _start(self, x: Data, offset: Data) -> _core.boost.Scores:
+        check_index(x, offset=offset)
         model, table = self._read(x)
         return _core.boost.Scores(model, table, _offset_table(offset))
 

@@ -52,6 +52,11 @@ def check_position(position: int, labels: Sequence[object], what: str) -> None:
         )
 
 
+def warn_of(model: _core.Model, table: _core.Table) -> None:
+    for message in model.input_warnings(table):
+        warn(message)
+
+
 class Predictors:
     """The shape and names of X. Columns are converted only when they are asked for."""
 
@@ -167,8 +172,7 @@ class Predictors:
         """The model's columns, in its order."""
         positions = model.locate(self.names, self.columns) if self.names else None
         table = self._table(positions, model.categorical_columns)
-        for message in model.input_warnings(table):
-            warn(message)
+        warn_of(model, table)
         return table
 
     def _table(

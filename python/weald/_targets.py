@@ -34,7 +34,7 @@ def _output_columns(y: Data) -> list[Array]:
     return [array] if array.ndim == 1 else list(array.T)
 
 
-def _numbers(values: Array, name: str) -> Array:
+def numbers_of(values: Array, name: str) -> Array:
     column = _columns.from_numpy(values, name, categorical=False)
     if column.kind in ("date", "duration"):
         raise ValueError(f"{name} holds {column.kind}s; convert them to numbers, such as days")
@@ -47,19 +47,11 @@ def _numbers(values: Array, name: str) -> Array:
     return np.array([*found, np.nan])[column.values]
 
 
-def numbers_for_scoring(values: Data, name: str) -> Array | None:
-    """Responses or weights as a fit reads them, for scikit-learn's metrics."""
-    if values is None:
-        return None
-    array = as_array(values)
-    return _numbers(array.ravel(), name).reshape(array.shape)
-
-
 def response_table(y: Data) -> _core.Table:
     columns = _output_columns(y)
     table = _core.Table(len(columns[0]), [])
     for column in columns:
-        table.add(_numbers(column, "y"))
+        table.add(numbers_of(column, "y"))
     return table
 
 
@@ -72,7 +64,7 @@ def weight_table(sample_weight: Data, rows: int) -> _core.Table:
     if weights.ndim == 0:
         weights = np.full(rows, weights)
     table = _core.Table(len(weights), [])
-    table.add(_numbers(weights, "sample_weight"))
+    table.add(numbers_of(weights, "sample_weight"))
     return table
 
 
@@ -85,7 +77,7 @@ def matrix_table(values: Data, name: str) -> _core.Table:
         raise ValueError(f"{name} must be a vector or a matrix, but its shape is {matrix.shape}")
     table = _core.Table(len(matrix), [])
     for column in [matrix] if matrix.ndim == 1 else matrix.T:
-        table.add(_numbers(column, name))
+        table.add(numbers_of(column, name))
     return table
 
 
@@ -122,7 +114,7 @@ def _sorted_objects(labels: Array) -> tuple[Array, Array]:
     return np.append(np.argsort(order), -1)[positions], classes
 
 
-def _encode(labels: Array) -> tuple[Array, Array]:
+def encode_classes(labels: Array) -> tuple[Array, Array]:
     """Each row's position among the sorted classes, or -1 if it is missing; and those classes."""
     if labels.dtype.kind in "OT" or isinstance(labels, np.ma.MaskedArray):
         return _sorted_objects(labels)
@@ -131,7 +123,7 @@ def _encode(labels: Array) -> tuple[Array, Array]:
     return np.searchsorted(classes, labels), classes
 
 
-def _check_discrete(positions: Array, classes: Array) -> None:
+def check_discrete(positions: Array, classes: Array) -> None:
     if classes.dtype.kind == "c":
         raise ValueError("Complex data not supported: y has complex labels")
     if classes.dtype.kind != "f":
@@ -153,8 +145,8 @@ def class_table(y: Data) -> tuple[_core.Table, list[Array]]:
     table = _core.Table(len(columns[0]), [])
     all_classes = []
     for column in columns:
-        positions, classes = _encode(column)
-        _check_discrete(positions, classes)
+        positions, classes = encode_classes(column)
+        check_discrete(positions, classes)
         if isinstance(y, list | tuple) and class_type(classes) == "str":
             classes = classes.astype(str)
         labels = map(str, classes) if classes.dtype.kind == "M" else classes.tolist()
@@ -163,27 +155,6 @@ def class_table(y: Data) -> tuple[_core.Table, list[Array]]:
         table.add(positions, list(map(_columns.label_text, labels)))
         all_classes.append(classes)
     return table, all_classes
-
-
-def are_right(y: Data, predicted: Array) -> Array:
-    """For each row, whether every output's class is the predicted one."""
-    truth = as_array(y)
-    if truth.ndim not in (1, 2) or len(truth) != len(predicted) or truth.size != predicted.size:
-        raise ValueError(f"y has the shape {truth.shape}, but the predictions {predicted.shape}")
-    right = np.ones(len(truth), bool)
-    for labels, own in zip(
-        *(one.reshape(len(one), -1).T for one in (truth, predicted)), strict=True
-    ):
-        positions, classes = _encode(labels)
-        _check_discrete(positions, classes)
-        if (missing := (positions < 0) | (positions >= len(classes))).any():
-            raise ValueError(f"y contains a missing value (NaN) in row {missing.argmax()}")
-        if isinstance(classes[0], str) != isinstance(own[0], str):
-            raise ValueError(
-                f"y has labels such as {classes[0]!r}, but the model's are such as {own[0]!r}"
-            )
-        right &= classes[positions] == own
-    return right
 
 
 def class_type(classes: Array) -> str:

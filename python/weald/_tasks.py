@@ -5,12 +5,10 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.metrics import accuracy_score, r2_score
 
-from weald import _core, _gpu, _targets
+from weald import _core, _gpu, _scores, _targets
 from weald._one_fit import one_fit
 from weald._portable import Portable
-from weald._predictors import check_index
 from weald._types import Array, Data, Floats, Levels
 
 
@@ -51,10 +49,7 @@ class Classifier(ClassifierMixin, Portable):  # type: ignore[misc]
 
     def score(self, X: Data, y: Data, sample_weight: Data = None) -> Any:
         """The share of rows whose class is predicted rightly."""
-        check_index(X, y=y, sample_weight=sample_weight)
-        right = _targets.are_right(y, self.predict(_gpu.on_host(X)))
-        weights = _targets.numbers_for_scoring(sample_weight, "sample_weight")
-        return accuracy_score(np.ones_like(right), right, sample_weight=weights)
+        return _scores.accuracy(X, y, self.predict(_gpu.on_host(X)), sample_weight)
 
     @one_fit
     def predict(self, X: Data) -> Any:
@@ -97,10 +92,7 @@ class Regressor(RegressorMixin, Portable):  # type: ignore[misc]
 
     def score(self, X: Data, y: Data, sample_weight: Data = None) -> Any:
         """R^2, averaged over the outputs."""
-        check_index(X, y=y, sample_weight=sample_weight)
-        weights = _targets.numbers_for_scoring(sample_weight, "sample_weight")
-        truth = _targets.numbers_for_scoring(y, "y")
-        return r2_score(truth, self.predict(_gpu.on_host(X)), sample_weight=weights)
+        return _scores.r_squared(X, y, self.predict(_gpu.on_host(X)), sample_weight)
 
     def _quantiles(self, x: Data, quantiles: Levels, out_of_bag: bool) -> Floats:
         model, table = self._read(x)

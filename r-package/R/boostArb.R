@@ -81,6 +81,7 @@ boostArb.default <- function(x, y, loss = NULL, nTree = 100, learningRate = 0.1,
       boost_names
     )
   })
+  for (set in held_out) warn_of(forest, set$x)
   new_boost(forest)
 }
 

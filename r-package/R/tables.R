@@ -120,10 +120,14 @@ model_table <- function(object, newdata) {
   if (!is.null(object$predictors)) newdata <- evaluate_terms(object$predictors, newdata)
   columns <- core(.Call(C_locate, forest, column_names(newdata), ncol(newdata)))
   table <- predictor_table(newdata, as.integer(columns) + 1L)
+  warn_of(forest, table)
+  table
+}
+
+warn_of <- function(forest, table) {
   for (text in core(.Call(C_input_warnings, forest, table))) {
     warning(sub("^X ", "the data ", text), call. = FALSE)
   }
-  table
 }
 
 refuse_survival <- function(y, name) {
