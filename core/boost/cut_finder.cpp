@@ -7,8 +7,6 @@
 namespace weald {
 namespace {
 
-// Twelve did far worse on real tables, and two a little worse.
-constexpr size_t kEndLevels = 4;
 // A column of many levels, under many scores, is scored in blocks whose running sums take this
 // many.
 constexpr size_t kBlockLanes = size_t{1} << 17;

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
+#include <numeric>
+#include <utility>
 
 namespace weald {
 namespace {
@@ -12,6 +13,17 @@ namespace {
 // column of random labels got splits on real tables with a rare class.
 constexpr double kDeviations = 4;
 constexpr double kOutliers = 2;
+
+// As KeySorter::sort, but only kEndLevels at either end are put in order.
+void sort_ends(std::span<const int64_t> keys, std::span<uint32_t> order) {
+  const auto less = [&](uint32_t a, uint32_t b) {
+    return std::pair(keys[a], a) < std::pair(keys[b], b);
+  };
+  std::iota(order.begin(), order.end(), 0);
+  std::partial_sort(order.begin(), order.begin() + kEndLevels, order.end(), less);
+  std::partial_sort(order.rbegin(), order.rbegin() + kEndLevels, order.rend() - kEndLevels,
+                    [&](uint32_t a, uint32_t b) { return less(b, a); });
+}
 
 }  // namespace
 
@@ -27,9 +39,15 @@ void LevelRanker::list_levels(uint32_t feature, const int64_t* histogram) {
   lone_.clear();
   const auto found = binned_.lone_levels.find(feature);
   if (found == binned_.lone_levels.end()) return;
-  const auto is_lone = [&](uint32_t bin) -> bool { return found->second[bin]; };
-  std::ranges::copy_if(ranked_.bins, std::back_inserter(lone_), is_lone);
-  std::erase_if(ranked_.bins, is_lone);
+  size_t kept = 0;
+  for (const uint32_t bin : ranked_.bins) {
+    if (found->second[bin]) {
+      lone_.push_back(bin);
+    } else {
+      ranked_.bins[kept++] = bin;
+    }
+  }
+  ranked_.bins.resize(kept);
 }
 
 // It sums G^2 / D over the levels, with G centred and D smoothed, so that small levels count
@@ -109,7 +127,11 @@ void LevelRanker::sort_by_step(size_t score) {
     keys_.push_back(KeySorter::key_of(step + 0.0));
   }
   places_.resize(keys_.size());
-  sorter_.sort(keys_, places_.data());
+  if (ranked_.credit == 0 && keys_.size() > 2 * kEndLevels) {
+    sort_ends(keys_, places_);
+  } else {
+    sorter_.sort(keys_, places_.data());
+  }
   for (uint32_t& place : places_) place = ranked_.bins[place];
   ranked_.bins.swap(places_);
 }

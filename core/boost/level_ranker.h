@@ -16,10 +16,13 @@
 
 namespace weald {
 
+// Twelve did far worse on real tables.
+inline constexpr size_t kEndLevels = 4;
+
 struct RankedLevels {
   std::vector<uint32_t> bins;
   double credit = 1;      // the share of a cut's gain that counts
-  double end_credit = 0;  // or this, for a cut that takes few levels from either end
+  double end_credit = 0;  // or this, for a cut that takes kEndLevels from either end
   // Cuts after these positions would part the lone levels from the heavier side.
   size_t first_barred = 0;
   size_t end_barred = 0;

@@ -23,17 +23,32 @@ CellLayout choose_layout(const Objective& objective, const Observations& data) {
   return layout;
 }
 
+// Two rows at a time, in lanes that are the same for every instruction set.
+template <bool kCopied>
 Moments sum_moments(std::span<const uint32_t> rows, const int64_t* gradients, size_t lanes,
                     std::span<const uint32_t> copies) {
-  Moments sums;
-  for (const uint32_t row : rows) {
-    const double count = copies.empty() ? 1 : copies[row];
-    auto gradient = static_cast<double>(gradients[row * lanes]);
-    if (!copies.empty()) gradient /= count;
-    const double square = gradient * gradient;
-    sums.add({.count = count, .squares = count * square, .fourth_powers = count * square * square});
-  }
-  return sums;
+  using Pair [[gnu::vector_size(16)]] = double;
+  Pair counts{};
+  Pair squares{};
+  Pair fourth_powers{};
+  const auto add = [&](uint32_t first, uint32_t second, Pair shares) {
+    Pair gradient{static_cast<double>(gradients[first * lanes]),
+                  static_cast<double>(gradients[second * lanes])};
+    if constexpr (kCopied) {
+      const Pair own{static_cast<double>(copies[first]), static_cast<double>(copies[second])};
+      gradient /= own;
+      shares *= own;
+    }
+    const Pair square = gradient * gradient;
+    counts += shares;
+    squares += shares * square;
+    fourth_powers += shares * square * square;
+  };
+  for (size_t i = 0; i + 1 < rows.size(); i += 2) add(rows[i], rows[i + 1], Pair{1, 1});
+  if (rows.size() % 2 == 1) add(rows.back(), rows.back(), Pair{1, 0});
+  return {.count = counts[0] + counts[1],
+          .squares = squares[0] + squares[1],
+          .fourth_powers = fourth_powers[0] + fourth_powers[1]};
 }
 
 }  // namespace
@@ -155,12 +170,13 @@ std::vector<Moments> RowCells::moments(std::span<const uint32_t> rows, Crew& cre
   const size_t scores = objective_.scores;
   const size_t block = std::max<size_t>(64, 8192 / scores);
   const size_t blocks = std::max<size_t>(1, (rows.size() + block - 1) / block);
+  const auto sum = copies_.empty() ? sum_moments<false> : sum_moments<true>;
   std::vector<Moments> sums(blocks * scores);
   crew.run(blocks, rows.size() * scores, [&](size_t i, size_t /*member*/) {
     const Portion own(rows.size(), i, blocks);
     for (size_t score = 0; score < scores; ++score) {
-      sums[(i * scores) + score] = sum_moments(rows.subspan(own.first, own.size()), &cells_[score],
-                                               units_.layout.lanes, copies_);
+      sums[(i * scores) + score] =
+          sum(rows.subspan(own.first, own.size()), &cells_[score], units_.layout.lanes, copies_);
     }
   });
   for (size_t i = scores; i < sums.size(); ++i) sums[i % scores].add(sums[i]);
