@@ -75,7 +75,7 @@ formula_predictors <- function(formula, data) {
 }
 
 used_columns <- function(expression, data) {
-  lapply(.subset(data, intersect(all.vars(expression), names(data))), declared_values)
+  lapply(.subset(data, names(data) %in% all.vars(expression)), declared_values)
 }
 
 evaluate_in <- function(expression, data, environment) {
@@ -163,12 +163,13 @@ evaluate_terms <- function(predictors, data) {
   absent <- setdiff(needed, names(data))
   if (length(absent) > 0) refuse("the data has no column named ", sQuote(absent[1], FALSE))
   columns <- .subset(data, names(data) %in% predictors$names)
-  inputs <- .subset(data, predictors$inputs)
-  factors <- names(predictors$factors)
-  inputs[factors] <- Map(with_levels_of, predictors$factors, inputs[factors])
+  inputs <- lapply(.subset(data, predictors$inputs), declared_values)
+  for (name in names(predictors$factors)) {
+    inputs[[name]] <- with_levels_of(predictors$factors[[name]], inputs[[name]])
+  }
   columns[names(predictors$computed)] <- lapply(
     predictors$computed,
-    evaluate_in,
+    eval,
     inputs,
     predictors$environment
   )

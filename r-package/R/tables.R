@@ -59,6 +59,9 @@ time_part <- function(values) {
 }
 
 column_part <- function(values, name) {
+  if (is.null(attributes(values)) && is.numeric(values)) {
+    return(numeric_part(values))
+  }
   is_known <- is.numeric(values) || is.logical(values) || is_label(values) || is_time(values)
   if (NCOL(values) != 1 || !is_known) {
     refuse(name, " is of class ", class(values)[1], ", and not one column of numbers or labels")

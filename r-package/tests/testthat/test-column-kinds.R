@@ -5,7 +5,7 @@ predicted <- function(model, values) predict(model, one(values))$yPred
 
 test_that("dates and durations give one forest in any class, unit and time zone", {
   days <- replace(as.Date("1969-12-01") + 0:59, 5, NA)
-  moments <- structure(as.double(days) * 86400, class = c("POSIXct", "POSIXt"), tzone = "Asia/Tokyo")
+  moments <- .POSIXct(as.double(days) * 86400, "Asia/Tokyo")
   text <- ifelse(is.na(days), "", format(days))
   for (form in list(moments, as.POSIXlt(moments), data.table::as.IDate(days), text)) {
     expect_identical(trees_of(grow(form)), trees_of(grow(days)))
