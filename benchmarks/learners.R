@@ -36,7 +36,15 @@ arborist <- function(package) {
   )
 }
 
+predict_ranger <- function(model) {
+  predict(model, x_test, num.threads = threads, verbose = FALSE)$predictions
+}
+
 learners <- list(
+  "ranger-defaults" = list(
+    fit = function() ranger::ranger(x = x, y = y, probability = !regression, verbose = FALSE),
+    predict = predict_ranger
+  ),
   ranger = list(
     fit = function() {
       ranger::ranger(
@@ -45,9 +53,7 @@ learners <- list(
         oob.error = FALSE, verbose = FALSE, seed = 1
       )
     },
-    predict = function(model) {
-      predict(model, x_test, num.threads = threads, verbose = FALSE)$predictions
-    }
+    predict = predict_ranger
   ),
   weald = arborist("weald"),
   Rborist = arborist("Rborist"),
@@ -60,10 +66,11 @@ learners <- list(
 )
 
 learner <- learners[[arguments[1]]]
-invisible(loadNamespace(arguments[1]))
+invisible(loadNamespace(sub("-.*", "", arguments[1])))
 set.seed(1)
 seconds <- NULL
-while (NROW(seconds) < 20 && sum(seconds) < 2) {
+# A learner at its defaults is scored and not timed, so it runs once.
+while (NROW(seconds) < (if (trees > 0) 20 else 1) && sum(seconds) < 2) {
   fit_time <- system.time(model <- learner$fit())
   predict_time <- system.time(predictions <- learner$predict(model))
   seconds <- rbind(seconds, c(fit_time[["elapsed"]], predict_time[["elapsed"]]))

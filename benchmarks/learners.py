@@ -34,7 +34,7 @@ def _is_labelled(column: Any) -> bool:
     return not pd.api.types.is_numeric_dtype(column)
 
 
-def _level_codes(x: Any) -> Any:
+def level_codes(x: Any) -> Any:
     """For libraries without categorical splits. The recoding is not timed."""
     if not isinstance(x, pd.DataFrame):
         return x
@@ -45,7 +45,7 @@ def _level_codes(x: Any) -> Any:
 def _estimator(module: str, workload: Workload, data: Data, threads: int) -> Run:
     x, x_test = data.x, data.x_test
     if module != "weald":
-        x, x_test = _level_codes(x), _level_codes(x_test)
+        x, x_test = level_codes(x), level_codes(x_test)
     if module in ("snapml", "sklearnex.ensemble") and (issparse(x) or np.isnan(x).any()):
         raise UnsupportedError("no sparse input or missing values")
     kind = workload.family + ("Regressor" if workload.regression else "Classifier")
@@ -101,18 +101,15 @@ def _ydf(workload: Workload, data: Data, threads: int) -> Run:
     return Run(fit, predict, result)
 
 
-def _in_r(package: str, workload: Workload, data: Data, threads: int) -> Run:
-    if issparse(data.x) or np.prod(data.x.shape) > MOST_CELLS.get(package, 50_000_000):
-        raise UnsupportedError("sparse or too large")
-    _refuse_parameters(workload)
+def run_in_r(learner: str, data: Data, regression: bool, *settings: int) -> Run:
+    """`learner` is one of learners.R. `settings` are its trees, candidates and threads."""
     x = pd.concat([pd.DataFrame(data.x), pd.DataFrame(data.x_test)])
-    factors = [str(j + 1) for j, name in enumerate(x) if _is_labelled(x[name])]
+    factors = [j + 1 for j, name in enumerate(x) if _is_labelled(x[name])]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        _level_codes(x).T.astype(np.float64).tofile(folder / "x")
+        level_codes(x).T.astype(np.float64).tofile(folder / "x")
         data.y.astype(np.float64).tofile(folder / "y")
-        settings = workload.trees, workload.candidates(x.shape[1]), threads, x.shape[1]
-        arguments = [package, name, *settings, int(workload.regression), *factors]
+        arguments = [learner, name, *(settings or (0, 0, 0)), x.shape[1], int(regression), *factors]
         script = Path(__file__).with_name("learners.R")
         ended = subprocess.run(
             ["Rscript", script, *map(str, arguments)], capture_output=True, text=True
@@ -121,7 +118,15 @@ def _in_r(package: str, workload: Workload, data: Data, threads: int) -> Run:
             raise UnsupportedError(" ".join(ended.stderr.split())[:100])
         fit, predict = np.fromfile(folder / "seconds")
         result = np.fromfile(folder / "predictions").reshape(-1, len(data.y_test)).T
-    return Run(fit, predict, result[:, 0] if workload.regression else result)
+    return Run(fit, predict, result[:, 0] if regression else result)
+
+
+def _in_r(package: str, workload: Workload, data: Data, threads: int) -> Run:
+    if issparse(data.x) or np.prod(data.x.shape) > MOST_CELLS.get(package, 50_000_000):
+        raise UnsupportedError("sparse or too large")
+    _refuse_parameters(workload)
+    candidates = workload.candidates(data.x.shape[1])
+    return run_in_r(package, data, workload.regression, workload.trees, candidates, threads)
 
 
 LEARNERS: dict[str, Callable[[Workload, Data, int], Run]] = {
