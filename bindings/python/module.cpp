@@ -2,6 +2,7 @@
 #include "convert.h"
 #include "grow/options.h"
 #include "support/cpus.h"
+#include "support/environment.h"
 #include "support/simd.h"
 
 namespace {
@@ -40,6 +41,12 @@ NB_MODULE(_core, module) {
   module.def("number_text", number_text);
   module.def("parse_number", [](const std::string& text) { return parse_number(text); });
   module.def("count_candidates", count_candidates, "max_features"_a.none(), "columns"_a);
-  module.def("available_cpus", available_cpus);
-  module.def("instruction_set", [] { return name_of(instruction_set()); });
+  module.def("available_cpus", [](const std::filesystem::path& root) {
+    copy_environment();
+    return available_cpus(root);
+  });
+  module.def("instruction_set", [] {
+    copy_environment();
+    return name_of(instruction_set());
+  });
 }

@@ -2,17 +2,17 @@
 
 #include <dlfcn.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <stdexcept>
 #include <string>
+
+#include "support/environment.h"
 
 namespace weald::gpu {
 namespace {
 
 std::string library_path() {
-  if (const char* given = std::getenv("WEALD_CUDA_LIBRARY"); given != nullptr && *given != '\0')
-    return given;
+  if (const char* given = value_of(Variable::kCudaLibrary); *given != '\0') return given;
   Dl_info own{};
   dladdr(reinterpret_cast<void*>(&library_path), &own);
   return std::filesystem::path(own.dli_fname).replace_filename("libweald_cuda.so");

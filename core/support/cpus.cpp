@@ -11,6 +11,8 @@
 #include <sched.h>
 #endif
 
+#include "support/environment.h"
+
 namespace weald {
 namespace {
 
@@ -57,8 +59,7 @@ long long cgroup_quota(const std::filesystem::path& root) {
 }
 
 long long openmp_limit() {
-  const char* text = std::getenv("OMP_NUM_THREADS");
-  const long long limit = text == nullptr ? 0 : std::strtoll(text, nullptr, 10);
+  const long long limit = std::strtoll(value_of(Variable::kThreads), nullptr, 10);
   return limit > 0 ? limit : kUnlimited;
 }
 

@@ -2,18 +2,24 @@
 
 #include <algorithm>
 #include <chrono>
-#include <future>
-#include <system_error>
+#include <condition_variable>
+#include <mutex>
+#include <new>
 #include <thread>
 #include <vector>
 
 #include "support/cpus.h"
+#include "support/environment.h"
 #include "support/error.h"
+#include "support/threads.h"
 
 namespace weald {
 
 Job::Job(std::optional<long long> n_jobs) : n_jobs_(n_jobs.value_or(-1)) {
   if (n_jobs_ == 0) refuse("n_jobs must be a positive number of threads, or -1 for all; got 0");
+  // If memory is too short even for this, a failure could not be reported in any case.
+  prepare_to_throw();
+  copy_environment();
 }
 
 size_t Job::workers(size_t tasks) const {
@@ -45,11 +51,9 @@ void Job::parallel_for(size_t tasks, const std::function<void(size_t, size_t)>& 
   std::vector<std::thread> threads;
   threads.reserve(count - 1);
   for (size_t worker = 1; worker < count; ++worker) {
-    try {
-      threads.emplace_back(work, worker);
-    } catch (const std::exception&) {
-      break;  // the system has no thread to spare; those that started do all the tasks
-    }
+    std::thread thread = try_thread([&work, worker] { work(worker); });
+    if (!thread.joinable()) break;  // those that started do all the tasks
+    threads.push_back(std::move(thread));
   }
   work(0);
   for (std::thread& thread : threads) thread.join();
@@ -58,15 +62,40 @@ void Job::parallel_for(size_t tasks, const std::function<void(size_t, size_t)>& 
 }
 
 void Job::supervise(const std::function<void()>& work, const std::function<void()>& tick) {
-  std::future<void> done = std::async(std::launch::async, work);
+  std::mutex mutex;
+  std::condition_variable changed;
+  bool ended = false;
+  bool ran = false;
+  std::exception_ptr failure;
+  std::thread thread = try_thread(
+      [&] {
+        ran = true;
+        try {
+          work();
+        } catch (...) {
+          failure = std::current_exception();
+        }
+      },
+      [&] {
+        const std::scoped_lock lock(mutex);
+        ended = true;
+        changed.notify_one();
+      });
+  if (!thread.joinable()) return work();
+  const auto ends_soon = [&] {
+    std::unique_lock lock(mutex);
+    return changed.wait_for(lock, std::chrono::milliseconds(50), [&] { return ended; });
+  };
   try {
-    while (done.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) tick();
+    while (!ends_soon()) tick();
   } catch (...) {
     cancelled_ = true;
-    done.wait();
+    thread.join();
     throw;
   }
-  done.get();
+  thread.join();
+  if (!ran) throw std::bad_alloc();
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace weald

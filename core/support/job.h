@@ -19,6 +19,7 @@ struct Cancelled : std::exception {
 class Job {
  public:
   // `n_jobs` as in scikit-learn, except that no value means every CPU the process may use.
+  // Call it on the host's thread, while no other can set an environment variable.
   explicit Job(std::optional<long long> n_jobs);
 
   // A part of another job, with threads of its own. It stops when that job does.
@@ -36,9 +37,8 @@ class Job {
   // each, to repay starting others.
   template <class Body>
   void parallel_for(size_t tasks, size_t steps, const Body& body) {
-    constexpr size_t kFewSteps = 1 << 15;
     throw_if_cancelled();
-    if (steps >= kFewSteps && workers(tasks) > 1) {
+    if (uses_threads(tasks, steps)) {
       const size_t stretch = std::max<size_t>(1, tasks / (16 * workers(tasks)));
       parallel_for((tasks + stretch - 1) / stretch, [&](size_t part, size_t worker) {
         for (size_t task = part * stretch; task < std::min(tasks, (part + 1) * stretch); ++task)
@@ -52,8 +52,14 @@ class Job {
     }
   }
 
+  bool uses_threads(size_t tasks, size_t steps) const {
+    constexpr size_t kFewSteps = 1 << 15;
+    return steps >= kFewSteps && workers(tasks) > 1;
+  }
+
   // Runs `work` on another thread and calls `tick` on this one every 50 ms until it ends. An
-  // exception from `tick` cancels the work and is rethrown.
+  // exception from `tick` cancels the work and is rethrown. If there is no thread to be had, `work`
+  // runs on this one.
   void supervise(const std::function<void()>& work, const std::function<void()>& tick);
 
   void throw_if_cancelled() const {

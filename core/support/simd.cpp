@@ -1,9 +1,9 @@
 #include "support/simd.h"
 
 #include <array>
-#include <cstdlib>
 #include <string>
 
+#include "support/environment.h"
 #include "support/error.h"
 #include "support/settings.h"
 
@@ -27,8 +27,8 @@ InstructionSet best_supported() {
 }  // namespace
 
 InstructionSet instruction_set() {
-  const char* forced = std::getenv("WEALD_SIMD");
-  if (forced == nullptr || *forced == '\0') return best_supported();
+  const char* forced = value_of(Variable::kSimd);
+  if (*forced == '\0') return best_supported();
   const SettingsReader::Entry entry{.name = "WEALD_SIMD", .value = std::string(forced)};
   const auto set = static_cast<InstructionSet>(entry.choice({kNames.begin(), kNames.end()}));
   if (set > best_supported()) {
