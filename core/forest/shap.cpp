@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <span>
 #include <utility>
 
 #include "model/predict.h"
@@ -110,14 +111,16 @@ struct Column {
 };
 
 // The arrays below hold a value for each point of the quadrature and each row. `follows` is s, as 0
-// or 1, so that a choice between rows is a multiplication.
+// or 1, so that a choice between rows is a multiplication. A very deep tree takes its points in
+// several passes, since memory would otherwise grow as its depth to the power 1.5.
 class Explainer {
  public:
   Explainer(const Tree& tree, const Tour& tour, const Quadrature& rule)
       : tree_(tree),
         tour_(tour),
         rule_(rule),
-        size_(rule.points.size() * kRows),
+        size_(std::clamp<size_t>(kMostValues / ((tour.depth + 1) * kRows), 1, rule.points.size()) *
+              kRows),
         products_((tour.depth + 1) * size_),
         sums_(products_.size()),
         follows_((tour.depth + 1) * kRows),
@@ -131,6 +134,19 @@ class Explainer {
   // feature_stride].
   void explain(const RowBlock& block, size_t first, size_t rows, const Column& column,
                double factor, double* out, size_t row_stride, size_t feature_stride) {
+    for (size_t done = 0; done < rule_.points.size(); done += points_.size()) {
+      points_ = std::span(rule_.points)
+                    .subspan(done, std::min(size_ / kRows, rule_.points.size() - done));
+      weights_ = &rule_.weights[done];
+      pass(block, first, rows, column, factor, out, row_stride, feature_stride);
+    }
+  }
+
+ private:
+  static constexpr size_t kMostValues = size_t{1} << 19;  // in products_: 4 MB
+
+  void pass(const RowBlock& block, size_t first, size_t rows, const Column& column, double factor,
+            double* out, size_t row_stride, size_t feature_stride) {
     std::vector<uint32_t> path;
     for (uint32_t next = 0; next < tour_.steps.size() || !path.empty();) {
       if (!path.empty() && next == tour_.steps[path.back()].end) {
@@ -148,7 +164,6 @@ class Explainer {
     }
   }
 
- private:
   // Level 0 stands for a predictor that has not been met: s = z = 1.
   static size_t level_before(const Step& step) {
     return step.earlier == kNoDepth ? 0 : step.earlier + 1;
@@ -167,8 +182,8 @@ class Explainer {
     }
     const double z = shares_[level] = step.share;
     const double old_z = shares_[level_before(step)];
-    for (size_t point = 0; point < rule_.points.size(); ++point) {
-      const double t = rule_.points[point];
+    for (size_t point = 0; point < points_.size(); ++point) {
+      const double t = points_[point];
       // The new f over the old, for a row that still follows, that strays here, and that had
       // strayed.
       const double per_old = 1 / (old_z + ((1 - old_z) * t));
@@ -196,11 +211,11 @@ class Explainer {
     const double z = step.share;
     const double old_z = shares_[level_before(step)];
     std::array<double, kRows> gained{};
-    for (size_t point = 0; point < rule_.points.size(); ++point) {
-      const double t = rule_.points[point];
+    for (size_t point = 0; point < points_.size(); ++point) {
+      const double t = points_[point];
       const double old_credit = (1 - old_z) / (old_z + ((1 - old_z) * t));
-      const double still = rule_.weights[point] * (((1 - z) / (z + ((1 - z) * t))) - old_credit);
-      const double strays = rule_.weights[point] * ((-1 / (1 - t)) - old_credit);
+      const double still = weights_[point] * (((1 - z) / (z + ((1 - z) * t))) - old_credit);
+      const double strays = weights_[point] * ((-1 / (1 - t)) - old_credit);
       const double* __restrict sum = &sums_[(level * size_) + (point * kRows)];
       double* __restrict above = &sums_[(step.depth * size_) + (point * kRows)];
       for (size_t row = 0; row < kRows; ++row) {
@@ -216,6 +231,8 @@ class Explainer {
   const Tour& tour_;
   const Quadrature& rule_;
   size_t size_;
+  std::span<const double> points_;  // of this pass
+  const double* weights_ = nullptr;
   // These are by level: the depth of the node entered.
   std::vector<double> products_;  // of f over the path
   std::vector<double> sums_;      // of v times that product, over the leaves below
