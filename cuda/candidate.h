@@ -78,6 +78,10 @@ class Criterion {
     return ordered_key(edge.gain);
   }
 
+  WEALD_SHARED double no_split() const {
+    return data_.entropy ? -own_entropy(totals(0), terms(), static_cast<double>(data_.outputs)) : 0;
+  }
+
   WEALD_SHARED double decrease(double gain) const {
     return data_.entropy
                ? entropy_decrease(totals(0), terms(), static_cast<double>(data_.outputs), gain)

@@ -15,7 +15,7 @@ WEALD_SHARED uint32_t feature_at(const Level& level, size_t node, size_t positio
 WEALD_SHARED bool qualifies(const Level& level, size_t index, size_t position) {
   const Data& data = level.data;
   const Cells& cells = level.cells[index];
-  if (cells.channels == 0 || cells.candidates == data.candidates) return false;
+  if (cells.candidates == cells.wanted || position < cells.next_position) return false;
   const Node& node = level.nodes[index];
   const uint32_t feature = feature_at(level, index, position);
   if (feature >= data.columns || !wins_chance(node.key, feature, data.facts[feature].chance))
@@ -25,7 +25,6 @@ WEALD_SHARED bool qualifies(const Level& level, size_t index, size_t position) {
 }
 
 void draw_window(Stream& stream, Level level, size_t first, size_t width, uint64_t* before) {
-  const size_t wanted = level.data.candidates;
   stream.zero(before, sizeof *before);
   stream.zero(&level.extent->draws_more, sizeof(uint32_t));
   stream.scan<uint64_t>(
@@ -34,16 +33,19 @@ void draw_window(Stream& stream, Level level, size_t first, size_t width, uint64
       [=] WEALD_SHARED(size_t i, uint64_t sum) { before[i + 1] = sum; });
   stream.each(level.count * width, [=] WEALD_SHARED(size_t i) {
     const size_t node = i / width;
-    const size_t slot = level.cells[node].candidates + before[i] - before[node * width];
-    if (before[i + 1] > before[i] && slot < wanted)
-      level.features[(node * wanted) + slot] = feature_at(level, node, first + (i % width));
+    Cells& cells = level.cells[node];
+    const size_t slot = cells.candidates + before[i] - before[node * width];
+    if (before[i + 1] == before[i] || slot >= cells.wanted) return;
+    const size_t position = first + (i % width);
+    level.features[(node * level.data.candidates) + slot] = feature_at(level, node, position);
+    if (slot + 1 == cells.wanted) cells.next_position = static_cast<uint32_t>(position + 1);
   });
   stream.each(level.count, [=] WEALD_SHARED(size_t node) {
     Cells& cells = level.cells[node];
     cells.candidates = smaller<size_t>(
-        wanted, cells.candidates + before[(node + 1) * width] - before[node * width]);
+        cells.wanted, cells.candidates + before[(node + 1) * width] - before[node * width]);
     raise_to(level.extent->candidates, cells.candidates);
-    if (cells.channels > 0 && cells.candidates < wanted) raise_to(level.extent->draws_more, 1U);
+    if (cells.candidates < cells.wanted) raise_to(level.extent->draws_more, 1U);
   });
 }
 

@@ -63,8 +63,11 @@ void Grower::begin_tree(const Bag& bag) {
                  .goes_left = memory_.goes_left.reserve(data.rows),
                  .root = memory_.root.reserve(1),
                  .root_origins = memory_.root_origins.reserve(data.outputs),
+                 .root_totals = stream_.zeroed(memory_.root_totals, data.smooths ? data.width : 0),
                  .root_levels = stream_.zeroed(
-                     memory_.root_levels, data.smooths ? data.all_levels * (1 + data.width) : 0)};
+                     memory_.root_levels, data.smooths ? data.all_levels * (1 + data.width) : 0),
+                 .trusts = memory_.trusts.reserve(data.tests ? data.columns : 0),
+                 .root_channels = memory_.root_channels.reserve(1)};
   stage_bag(stream_, data, bag, level_.tree, memory_);
 }
 
@@ -82,8 +85,10 @@ Answers Grower::split_nodes(const Node* nodes, size_t count) {
   level_.levels = memory_.levels.reserve(most_levels);
 
   round_nodes(stream_, level_, nodes[0].depth == 0);
-  Extent extent = draw_candidates(stream_, level_, memory_);
-  search(stream_, level_, extent, memory_);
+  Extent extent{};
+  for (bool draws = true; draws; draws = search(stream_, level_, extent, memory_))
+    extent = draw_candidates(stream_, level_, memory_);
+  judge(stream_, level_);
 
   if (most_levels > 0) {
     list_levels(stream_, level_, memory_.listed_levels.reserve(most_levels));

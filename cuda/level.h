@@ -2,6 +2,7 @@
 #pragma once
 
 #include "presort.h"
+#include "split/level_chance.h"
 
 namespace weald::gpu {
 
@@ -17,7 +18,15 @@ struct Cells {
   double least_weight;
   size_t least_rows;
   Bounds scaled_bounds;
+  uint64_t squared_weights;  // the sums of NoiseTerms
+  uint64_t squared_errors;
+  Noise noise;
+
+  // A node draws and searches in rounds, until it has declined none of a round's candidates.
+  uint32_t wanted;
   uint32_t candidates;
+  uint32_t declined;
+  uint32_t next_position;  // in its order of predictors
 };
 
 // The most that any node has, and a count, which the host needs to size the next step.
@@ -44,10 +53,15 @@ struct TreeState {
   uint64_t* sums;              // likewise, for each response
   uint8_t* goes_left;
 
-  // For smoothing: the root, its origins, and for each level its weight and then its sums.
+  // For smoothing: the root, its origins, its totals by column, and for each level its weight and
+  // then its sums.
   Cells* root;
   double* root_origins;
+  uint64_t* root_totals;
   uint64_t* root_levels;
+  // For testing: by column, and how many channels the root has for many levels.
+  LevelTrust* trusts;
+  uint32_t* root_channels;
 };
 
 // A place is a row's number when the nodes' rows are counted one node after the other.
@@ -87,6 +101,10 @@ struct Level {
     return value_of_key<double>(extremes[(2 * ((node * data.outputs) + output)) + 1]);
   }
 
+  WEALD_SHARED uint64_t* root_fields(size_t feature, uint32_t own_level) const {
+    return tree.root_levels + ((data.levels_before[feature] + own_level) * (1 + data.width));
+  }
+
   // What a row adds to one column of a prediction.
   WEALD_SHARED uint64_t sum_of(uint32_t row, size_t column) const {
     if (data.classes == nullptr) return tree.sums[(column * data.rows) + row];
@@ -119,13 +137,15 @@ inline size_t batch_entries(const Data& data) { return 3 * kBatchEntries / (1 + 
 
 struct Memory {
   Array<uint32_t> staged, counts, bag_rows, bag_counts, starts, owners, columns, features, levels,
-      listed_levels, rows, ends, order, lefts_before, mark_starts;
-  Array<uint64_t> weights, sums, root_levels, extremes, totals, keys, before, gains, best;
+      listed_levels, rows, ends, order, lefts_before, mark_starts, root_channels;
+  Array<uint64_t> weights, sums, root_totals, root_levels, extremes, totals, keys, before, gains,
+      best;
   Array<double> real_weights, root_origins, reals;
   Array<int64_t> level_keys;
   Array<uint8_t> goes_left, marks;
   Array<Node> nodes;
   Array<Cells> root, cells;
+  Array<LevelTrust> trusts;
   Array<Extent> extent;
   Array<Found> found;
 };
@@ -138,6 +158,8 @@ void restage(Stream& stream, Level level, const std::vector<Node>& nodes,
              const std::vector<uint32_t>& lefts_before, Memory& memory);
 void round_nodes(Stream& stream, Level level, bool is_root);
 Extent draw_candidates(Stream& stream, Level level, Memory& memory);
-void search(Stream& stream, Level level, Extent extent, Memory& memory);
+// Returns whether some node declined a candidate, and so is to draw again.
+bool search(Stream& stream, Level level, Extent extent, Memory& memory);
+void judge(Stream& stream, Level level);
 
 }  // namespace weald::gpu

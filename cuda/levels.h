@@ -3,7 +3,7 @@
 #pragma once
 
 #include "candidate.h"
-#include "split/level_keys.h"
+#include "level_test.h"
 #include "split/principal_axis.h"
 
 namespace weald::gpu {
@@ -26,7 +26,18 @@ class LevelSearch {
     const size_t count = list_levels();
     const Criterion criterion(own_.level, own_.node);
     const bool subsets = !criterion.one_channel() && count <= kMostSubsetLevels;
-    if (!subsets) order_by_mean(count, criterion.one_channel());
+    const Data& data = own_.level.data;
+    const bool many_levels = data.has_many_levels(own_.feature());
+    const Channels channels = channels_of(own_.level, own_.node, many_levels);
+    const bool tested = data.smooths && many_levels;
+    const double share = tested ? test(count, channels) : 1;
+    if (share == 0) {
+      add_to(own_.level.cells[own_.node].declined, 1U);
+      return 0;
+    }
+    for (size_t c = channels.first(); !tested && !subsets && c < channels.count(); ++c)
+      find_means(count, channels, c);
+    if (!subsets) order_by_mean(count, channels);
 
     double* left = reals_;
     for (size_t field = 0; field <= channels_; ++field) left[field] = 0;
@@ -47,7 +58,9 @@ class LevelSearch {
     for (size_t i = 0; i < count; ++i)
       keys_[order_[i]] = subsets ? (subset_at(best_step) >> i) & 1 : i < best_step;
     order_[0] = static_cast<uint32_t>(count);
-    return best;
+    if (best == 0) return 0;
+    return ordered_key(
+        net_of_chance(value_of_key<double>(best), criterion.no_split(), share, own_.size));
   }
 
   // These two are for after a run, perhaps another thread's.
@@ -93,8 +106,48 @@ class LevelSearch {
     return count;
   }
 
-  WEALD_SHARED void find_means(size_t count, size_t channel, bool one_channel,
-                               double* means) const {
+  WEALD_SHARED double sum(const Channels& channels, size_t channel, size_t at) const {
+    return channels.sum(channel, [&](size_t c) { return sum(1 + c, at); });
+  }
+
+  // The means are in reals_, in a row of `count` for each channel from the first on.
+  WEALD_SHARED double& mean(size_t count, const Channels& channels, size_t channel,
+                            size_t at) const {
+    return reals_[((channel - channels.first()) * count) + at];
+  }
+
+  // Fills in the means, and returns ChanceTest::share.
+  WEALD_SHARED double test(size_t count, const Channels& channels) const {
+    const Level& all = own_.level;
+    const Cells& cells = all.cells[own_.node];
+    const LevelTrust trust = all.tree.trusts[own_.feature()];
+    const ChanceTest test(cells, *all.tree.root, trust);
+    const bool two_of_many = channels.one_channel() && *all.tree.root_channels > 2;
+    ChanceTest::Sums sums;
+    for (size_t at = 0; at < count; ++at) {
+      const uint64_t* root = all.root_fields(own_.feature(), level(at));
+      const auto root_weight = static_cast<double>(root[0]);
+      const double shrinkage = trust.trusted() ? trust.shrinkage(root_weight) : 0;
+      const auto in_root = [&](size_t c) {
+        return shrinkage * deviation(root_weight, channels.pick(c, root + 1, all.data.width),
+                                     channels.pick(c, all.tree.root_totals, all.data.width),
+                                     all.tree.root->weight);
+      };
+      const auto prior = [&](size_t c) {
+        if (!trust.trusted()) return 0.0;
+        return two_of_many ? contrast(in_root(c), in_root(0)) : in_root(c);
+      };
+      const auto own = [&](size_t c) {
+        return deviation(sum(0, at), sum(channels, c, at), total_of(all, own_.node, channels, c),
+                         cells.weight);
+      };
+      const auto keep = [&](size_t c, double estimate) { mean(count, channels, c, at) = estimate; };
+      add_level(test, channels, sum(0, at), shrinkage, own, prior, keep, sums);
+    }
+    return test.share(sums);
+  }
+
+  WEALD_SHARED void find_means(size_t count, const Channels& channels, size_t channel) const {
     const Level& all = own_.level;
     const Data& data = all.data;
     const Cells& cells = all.cells[own_.node];
@@ -104,27 +157,25 @@ class LevelSearch {
       formula.convert(all.origin(own_.node, channel), cells.response_exponent,
                       all.tree.root_origins[channel], all.tree.root->response_exponent);
     }
-    const bool duel = data.smooths && one_channel && all.tree.root->channels > 2;
+    const bool duel = data.smooths && channels.one_channel() && all.tree.root->channels > 2;
     const uint32_t* columns = all.columns + (own_.node * data.width);
     for (size_t at = 0; at < count; ++at) {
-      const size_t first = (data.levels_before[own_.feature()] + level(at)) * (1 + data.width);
-      means[at] = formula(sum(0, at), sum(1 + channel, at), duel, [&](bool of_rival) {
-        const uint64_t* root = all.tree.root_levels + first;
-        return static_cast<double>(root[1 + columns[of_rival ? 0 : channel]]) /
-               static_cast<double>(root[0]);
-      });
+      mean(count, channels, channel, at) =
+          formula(sum(0, at), sum(channels, channel, at), duel, [&](bool of_rival) {
+            const uint64_t* root = all.root_fields(own_.feature(), level(at));
+            return static_cast<double>(root[1 + columns[of_rival ? 0 : channel]]) /
+                   static_cast<double>(root[0]);
+          });
     }
   }
 
-  WEALD_SHARED void order_by_mean(size_t count, bool one_channel) {
+  WEALD_SHARED void order_by_mean(size_t count, const Channels& channels) {
     double* means = reals_;
-    const size_t first = one_channel ? channels_ - 1 : 0;
-    for (size_t c = first; c < channels_; ++c)
-      find_means(count, c, one_channel, means + ((c - first) * count));
-    if (!one_channel) {
-      double* weights = means + (channels_ * count);
+    if (!channels.one_channel()) {
+      double* weights = means + (channels.count() * count);
       for (size_t at = 0; at < count; ++at) weights[at] = sum(0, at);
-      project_on_principal_axis(order_, count, weights, channels_, count, means, weights + count);
+      project_on_principal_axis(order_, count, weights, channels.count(), count, means,
+                                weights + count);
     }
     const int64_t mask = level_mask(own_.facts().levels - 1);
     for (size_t at = 0; at < count; ++at)

@@ -48,7 +48,10 @@ Presorted::Presorted(const Problem& problem) {
   data.categorical = stream_.upload(categorical_, categorical.data(), categorical.size());
   data.categorical_count = categorical.size();
   data.levels_before = stream_.upload(levels_before_, levels_before.data(), problem.columns);
-  data.smooths = problem.smooths && !categorical.empty();
+  data.smooths = problem.smoothing > 0 && !categorical.empty();
+  data.tests = data.smooths && std::ranges::any_of(categorical, [&](uint32_t feature) {
+                 return problem.facts[feature].levels > kFewLevels;
+               });
 }
 
 void Presorted::add_columns(size_t first, const Matrix& part) {

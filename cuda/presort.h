@@ -1,6 +1,7 @@
 // The problem on the GPU, with each predictor's rows in order of value. All trees share it.
 #pragma once
 
+#include "split/level_keys.h"
 #include "values.h"
 
 namespace weald::gpu {
@@ -15,6 +16,12 @@ struct Data : Problem {
   size_t categorical_count;
   const size_t* levels_before;
   size_t all_levels;
+  bool smooths;  // some predictor's levels
+  bool tests;    // some predictor against chance
+
+  WEALD_SHARED bool has_many_levels(size_t feature) const {
+    return facts[feature].levels > kFewLevels;
+  }
 
   WEALD_SHARED uint64_t key(size_t feature, uint32_t row) const {
     return keys[(feature * rows) + row];

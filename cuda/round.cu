@@ -1,5 +1,5 @@
 // Rounds each node's weights and responses to integers on its own scale, as Rounder does.
-#include "level.h"
+#include "level_test.h"
 #include "split/gain.h"
 
 namespace weald::gpu {
@@ -91,7 +91,44 @@ WEALD_SHARED void finish_node(const Level& level, size_t node) {
     Scale(cells.response_exponent).measure(cells.scaled_bounds.lower, level.origin(node, 0));
     Scale(cells.response_exponent).measure(cells.scaled_bounds.upper, level.origin(node, 0));
   }
+  cells.wanted = cells.channels > 0 ? data.candidates : 0;
   raise_to(level.extent->channels, cells.channels);
+}
+
+WEALD_SHARED NoiseTerms noise_terms(const Level& level, size_t node) {
+  const Cells& cells = level.cells[node];
+  const double top = level.data.classes != nullptr
+                         ? 1
+                         : response_top(cells.weight, range(level, node), cells.response_exponent);
+  return {cells.weight, top, level.data.outputs};
+}
+
+WEALD_SHARED void add_noise(const Level& level, size_t place) {
+  const Data& data = level.data;
+  const size_t node = level.owners[place];
+  Cells& cells = level.cells[node];
+  if (cells.channels == 0) return;
+  const uint32_t row = level.row_at(place);
+  const NoiseTerms terms = noise_terms(level, node);
+  const auto weight = static_cast<double>(level.tree.weights[row]);
+  add_to(cells.squared_weights, static_cast<uint64_t>(terms.squared_weight(weight)));
+  for (size_t output = 0; data.classes == nullptr && output < data.outputs; ++output) {
+    const double mean =
+        static_cast<double>(level.totals[(node * data.width) + output]) / cells.weight;
+    const auto sum = static_cast<double>(level.sum_of(row, output));
+    add_to(cells.squared_errors, static_cast<uint64_t>(terms.squared_error(weight, sum, mean)));
+  }
+}
+
+WEALD_SHARED void finish_noise(const Level& level, size_t node) {
+  Cells& cells = level.cells[node];
+  if (cells.channels == 0) return;
+  const NoiseTerms terms = noise_terms(level, node);
+  const Channels channels = channels_of(level, node, true);
+  double squares = terms.of_responses(static_cast<int64_t>(cells.squared_errors));
+  for (size_t c = channels.first(); level.data.classes != nullptr && c < channels.count(); ++c)
+    squares += terms.of_class(total_of(level, node, channels, c));
+  cells.noise = terms.noise(static_cast<int64_t>(cells.squared_weights), squares);
 }
 
 WEALD_SHARED void keep_root(const Level& level, size_t i) {
@@ -100,11 +137,13 @@ WEALD_SHARED void keep_root(const Level& level, size_t i) {
     *level.tree.root = level.cells[0];
     for (size_t output = 0; data.responses != nullptr && output < data.outputs; ++output)
       level.tree.root_origins[output] = level.origin(0, output);
+    for (size_t c = 0; c < level.cells[0].channels; ++c)
+      level.tree.root_totals[level.columns[c]] = level.totals[c];
+    *level.tree.root_channels = static_cast<uint32_t>(channels_of(level, 0, true).count());
   }
   const uint32_t feature = data.categorical[i / level.places];
   const uint32_t row = level.row_at(i % level.places);
-  const size_t own = data.levels_before[feature] + data.level(feature, data.key(feature, row));
-  uint64_t* fields = level.tree.root_levels + (own * (1 + data.width));
+  uint64_t* fields = level.root_fields(feature, data.level(feature, data.key(feature, row)));
   add_to(fields[0], level.tree.weights[row]);
   for (size_t output = 0; output < data.outputs; ++output) {
     const size_t column =
@@ -123,9 +162,20 @@ void round_nodes(Stream& stream, Level level, bool is_root) {
   if (regresses)
     stream.each(level.places, [=] WEALD_SHARED(size_t place) { round_row(level, place); });
   stream.each(level.count, [=] WEALD_SHARED(size_t node) { finish_node(level, node); });
+  if (level.data.tests) {
+    stream.each(level.places, [=] WEALD_SHARED(size_t place) { add_noise(level, place); });
+    stream.each(level.count, [=] WEALD_SHARED(size_t node) { finish_noise(level, node); });
+  }
   if (is_root && level.data.smooths) {
     stream.each(level.data.categorical_count * level.places,
                 [=] WEALD_SHARED(size_t i) { keep_root(level, i); });
+  }
+  if (is_root && level.data.tests) {
+    stream.each(level.data.categorical_count, [=] WEALD_SHARED(size_t i) {
+      const uint32_t feature = level.data.categorical[i];
+      if (level.data.has_many_levels(feature))
+        level.tree.trusts[feature] = find_trust(level, feature);
+    });
   }
 }
 

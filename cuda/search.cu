@@ -141,7 +141,7 @@ void choose(Stream& stream, Level level, Batch batch) {
 
 }  // namespace
 
-void search(Stream& stream, Level level, Extent extent, Memory& memory) {
+bool search(Stream& stream, Level level, Extent extent, Memory& memory) {
   const size_t together = std::max<size_t>(1, batch_entries(level.data) / level.places);
   const size_t fields = 1 + extent.channels;
   for (size_t first = 0; first < extent.candidates; first += together) {
@@ -162,6 +162,21 @@ void search(Stream& stream, Level level, Extent extent, Memory& memory) {
     add_up(stream, level, batch, fields);
     choose(stream, level, batch);
   }
+  if (!level.data.tests) return false;
+  stream.zero(&level.extent->candidates, sizeof(uint32_t));
+  stream.zero(&level.extent->draws_more, sizeof(uint32_t));
+  stream.each(level.count, [=] WEALD_SHARED(size_t node) {
+    Cells& cells = level.cells[node];
+    // A node that got fewer than it wanted has come to the end of its order.
+    cells.wanted = cells.candidates == cells.wanted ? cells.declined : 0;
+    cells.candidates = cells.declined = 0;
+    raise_to(level.extent->draws_more, cells.wanted);
+  });
+  stream.download(&extent, level.extent, 1);
+  return extent.draws_more != 0;
+}
+
+void judge(Stream& stream, Level level) {
   stream.each(level.count, [=] WEALD_SHARED(size_t node) {
     Found& found = level.found[node];
     if (found.left_rows == 0) return;

@@ -30,7 +30,7 @@ def _column(random, rows):
     normal = random.normal(size=rows)
     categorical = random.random() < 0.25
     if categorical:
-        values = random.integers(pick(random, 2, 3, 7, 14, 40, 400), size=rows).astype(float)
+        values = random.integers(pick(random, 2, 3, 7, 14, 20, 40, 400), size=rows).astype(float)
     else:
         values = pick(
             random,
@@ -65,7 +65,7 @@ def _responses(random, x, outputs):
 
 def _classes(random, x, outputs):
     signals = [_signal(random, x) for _ in range(outputs)]
-    count = pick(random, 2, 2, 3, 5, 30)
+    count = pick(random, 2, 2, 3, 5, 30, 90)
     edges = [np.quantile(one, np.sort(random.random(count - 1))) for one in signals]
     return np.column_stack(list(map(np.digitize, signals, edges)))
 

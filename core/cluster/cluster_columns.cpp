@@ -58,7 +58,7 @@ std::vector<FrameColumn> ColumnPart::transpose(const Share& share, const Binning
     columns[feature].categorical = true;
     columns[feature].distinct = std::max<uint32_t>(1, levels.labels().size());
   }
-  runs_.columns.resize(width);
+  runs_.columns = ByColumn<RunColumn>(width);
 
   network.charge("columns");
   const Slabs fetched = share.fetch(

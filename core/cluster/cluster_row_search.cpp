@@ -174,7 +174,8 @@ class RowSearch final : public JointSearch {
       if (wanted == 0) continue;
       for (const uint32_t feature : inquiry.asked) {
         LevelSums sums = histograms_.add_up(mail.inboxes, feature, inquiry.own.cells);
-        if (wanted == 0 || sums.levels.size() < 2) continue;
+        if (wanted == 0 || !inquiry.search->is_candidate(*inquiry.node, inquiry.own.cells, sums))
+          continue;
         inquiry.candidates.push_back(std::move(sums));
         --wanted;
       }

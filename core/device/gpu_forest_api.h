@@ -41,7 +41,7 @@ struct Problem {
   size_t candidates;
   size_t least_rows;
   bool entropy;
-  bool smooths;
+  double smoothing;  // the setting category_smoothing
 };
 
 struct Bag {
@@ -113,7 +113,7 @@ struct Forest;
 
 struct ForestApi {
   static constexpr const char* kName = "weald_cuda_forests";
-  static constexpr uint32_t kVersion = 1;  // raise it with any change to this file
+  static constexpr uint32_t kVersion = 2;  // raise it with any change to this file
 
   uint32_t version;
 

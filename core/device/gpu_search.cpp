@@ -120,7 +120,7 @@ Handle<Presorted> start_presort(const ForestApi& api, const Recipe& recipe) {
                         .candidates = options.draw.most,
                         .least_rows = options.least_leaf_rows,
                         .entropy = is_entropy(options.criterion),
-                        .smooths = options.category_smoothing > 0};
+                        .smoothing = options.category_smoothing};
   return create(api.create_presorted, problem, api.drop_presorted);
 }
 

@@ -176,13 +176,13 @@ void Frame::lay_out_by_row(Job& job) {
   if (is_short() && top_rank_ <= UINT8_MAX) return;  // the buckets serve
   size_t row_bytes = 0;
   size_t widest = 1;
-  for (const FrameColumn& column : columns_) {
+  for (const FrameColumn& column : columns_.items()) {
     row_bytes += column.width;
     widest = std::max<size_t>(widest, column.width);
   }
   row_step_ = is_short() ? widest : row_bytes;
   size_t offset = 0;
-  for (FrameColumn& column : columns_) {
+  for (FrameColumn& column : columns_.items()) {
     column.offset = offset;
     offset += is_short() ? widest * rows_ : column.width;
   }
@@ -194,7 +194,7 @@ void Frame::lay_out_by_row(Job& job) {
   job.parallel_for((rows_ + band - 1) / band, [&](size_t task, size_t /*worker*/) {
     for (size_t first = task * band; first < std::min(rows_, (task + 1) * band); first += tile) {
       const size_t last = std::min(rows_, first + tile);
-      for (const FrameColumn& column : columns_) {
+      for (const FrameColumn& column : columns_.items()) {
         auto* spread = spread_ranks<1>;
         if (column.width == 2) spread = spread_ranks<2>;
         if (column.width == 3) spread = spread_ranks<3>;

@@ -63,9 +63,11 @@ Frame::Frame(const Table& table, Schema schema, const Binning& binning, Job& job
       sparse_(table.sparse) {
   schema_.check(table);
   if (compact) input_ = table.columns;
-  reserve_large(columns_, table.width());
-  columns_.resize(table.width());
-  for (const auto& [feature, levels] : schema_.categories) columns_[feature].categorical = true;
+  std::vector<uint32_t> categorical;
+  for (const auto& [feature, levels] : schema_.categories) categorical.push_back(feature);
+  columns_ =
+      ByColumn<FrameColumn>(table.width(), is_sparse() ? sparse_->slots(categorical) : nullptr);
+  for (const uint32_t feature : categorical) columns_[feature].categorical = true;
   if (is_sparse()) {
     rank_sparse(binning, job);
   } else {
@@ -78,7 +80,7 @@ Frame::Frame(const Table& table, Schema schema, const Binning& binning, Job& job
     rank_dense<float>(table, floats, binning, job);
     rank_dense<double>(table, doubles, binning, job);
   }
-  for (const FrameColumn& column : columns_) {
+  for (const FrameColumn& column : columns_.items()) {
     top_rank_ = std::max(top_rank_, column.top_rank());
     any_missing_ |= column.any_missing();
   }
@@ -89,14 +91,15 @@ Frame::Frame(const Frame& whole, const std::vector<size_t>& positions)
     : rows_(whole.rows_),
       most_bins_(whole.most_bins_),
       schema_{.columns = positions.size(), .names = {}, .categories = {}},
+      columns_(positions.size()),
       arenas_(1),
       top_rank_(whole.top_rank_),
       any_missing_(whole.any_missing_),
       row_table_(whole.row_table_),
       row_step_(whole.row_step_) {
-  for (const size_t position : positions) {
-    columns_.push_back(whole.columns_[position]);
-    if (whole.is_compact()) input_.push_back(whole.input_[position]);
+  for (size_t i = 0; i < positions.size(); ++i) {
+    columns_[i] = whole.columns_[positions[i]];
+    if (whole.is_compact()) input_.push_back(whole.input_[positions[i]]);
   }
 }
 
@@ -108,19 +111,20 @@ double Frame::input_value(size_t row, size_t feature) const {
 
 void Frame::rank_sparse(const Binning& binning, Job& job) {
   const auto runs = std::make_shared<RunColumns>();
-  const size_t tasks = (columns() + kColumnsPerTask - 1) / kColumnsPerTask;
-  runs->columns.resize(columns());
+  std::vector<FrameColumn>& items = columns_.items();
+  const size_t tasks = (items.size() + kColumnsPerTask - 1) / kColumnsPerTask;
+  runs->columns = ByColumn<RunColumn>(columns(), columns_.slots());
   runs->arenas.resize(job.workers(tasks));
   arenas_.resize(job.workers(tasks));
   {
-    const SparseRows by_column = sparse_->transposed();
+    const SparseRows by_column = sparse_->transposed(columns_.slots().get());
     job.parallel_for(tasks, [&](size_t task, size_t worker) {
       SparseRanker ranker(by_column, binning, arenas_[worker], job);
-      for (size_t feature = task * kColumnsPerTask;
-           feature < std::min(columns(), (task + 1) * kColumnsPerTask); ++feature) {
+      for (size_t i = task * kColumnsPerTask;
+           i < std::min(items.size(), (task + 1) * kColumnsPerTask); ++i) {
         job.throw_if_cancelled();
-        runs->columns[feature] =
-            ranker.rank(feature, levels_of(feature), columns_[feature], runs->arenas[worker]);
+        Levels* levels = items[i].categorical ? levels_of(columns_.column_of(i)) : nullptr;
+        runs->columns.items()[i] = ranker.rank(i, levels, items[i], runs->arenas[worker]);
       }
     });
   }
@@ -131,7 +135,7 @@ void Frame::rank_sparse(const Binning& binning, Job& job) {
 std::shared_ptr<const RunColumns> Frame::runs(Job& job) const {
   if (is_sparse()) return runs_;
   const auto runs = std::make_shared<RunColumns>();
-  runs->columns.resize(columns());
+  runs->columns = ByColumn<RunColumn>(columns());
   runs->arenas.resize(job.workers(columns()));
   job.parallel_for(columns(), [&](size_t feature, size_t worker) {
     const FrameColumn& column = columns_[feature];

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "frame/binning.h"
+#include "frame/by_column.h"
 #include "frame/frame_column.h"
 #include "frame/run_columns.h"
 #include "frame/schema.h"
@@ -84,7 +85,7 @@ class Frame {
   size_t rows_;
   size_t most_bins_;
   Schema schema_;
-  std::vector<FrameColumn> columns_;
+  ByColumn<FrameColumn> columns_;
   std::vector<Arena> arenas_;  // wide ranks and values
   uint32_t top_rank_ = 0;
   bool any_missing_ = false;

@@ -8,7 +8,7 @@ namespace weald {
 Frame::Frame(size_t rows, Schema schema, std::vector<FrameColumn> ranked, const RankReader& read,
              Job& job)
     : rows_(rows), most_bins_(0), schema_(std::move(schema)), columns_(std::move(ranked)) {
-  for (const FrameColumn& column : columns_) {
+  for (const FrameColumn& column : columns_.items()) {
     top_rank_ = std::max(top_rank_, column.top_rank());
     any_missing_ |= column.any_missing();
   }

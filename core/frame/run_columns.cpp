@@ -30,21 +30,23 @@ RunColumn::RunColumn(const FrameColumn& column, std::span<const uint32_t> ranks,
 }
 
 void RunColumns::finish(size_t rows, size_t elsewhere) {
-  firsts.assign(1, 0);
-  for (const RunColumn& column : columns) firsts.push_back(firsts.back() + column.size);
+  const std::vector<RunColumn>& items = columns.items();
+  firsts = ByColumn<size_t>(columns.size(), columns.slots());
+  for (size_t i = 1; i < items.size(); ++i)
+    firsts.items()[i] = firsts.items()[i - 1] + items[i - 1].size;
   // A worker lists a node more than once, and only restaged columns keep that work.
   if (entries() > rows * (columns.size() - elsewhere) / (elsewhere > 0 ? 32 : 4)) return;
 
   row_starts.assign(rows + 1, 0);
-  for (const RunColumn& column : columns) {
+  for (const RunColumn& column : items) {
     for (const uint32_t row : std::span(column.rows, column.size)) ++row_starts[row + 1];
   }
   std::partial_sum(row_starts.begin(), row_starts.end(), row_starts.begin());
   std::vector<size_t> next = row_starts;
   by_row.reserve(entries());
-  for (uint32_t feature = 0; feature < columns.size(); ++feature) {
-    columns[feature].for_each(
-        [&](uint32_t row, uint32_t rank) { by_row[next[row]++] = {feature, rank}; });
+  for (size_t i = 0; i < items.size(); ++i) {
+    const auto feature = static_cast<uint32_t>(columns.column_of(i));
+    items[i].for_each([&](uint32_t row, uint32_t rank) { by_row[next[row]++] = {feature, rank}; });
   }
 }
 

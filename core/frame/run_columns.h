@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "frame/by_column.h"
 #include "frame/frame_column.h"
 #include "support/buffer.h"
 
@@ -42,14 +43,14 @@ struct RunColumns {
   // Call once the columns are filled in. `elsewhere` counts those left empty for other workers.
   void finish(size_t rows, size_t elsewhere = 0);
 
-  size_t entries() const { return firsts.back(); }
+  size_t entries() const { return firsts.items().back() + columns.items().back().size; }
   bool has_rows() const { return !row_starts.empty(); }
   std::span<const RankEntry> row(size_t row) const {
     return {by_row.data() + row_starts[row], row_starts[row + 1] - row_starts[row]};
   }
 
-  std::vector<RunColumn> columns;
-  std::vector<size_t> firsts;  // how many entries the columns before each have
+  ByColumn<RunColumn> columns;
+  ByColumn<size_t> firsts;  // how many entries the columns before each have
   std::vector<Arena> arenas;
   // If most cells are implicit, the listed ones by row as well: small nodes find their varying
   // predictors there.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "frame/by_column.h"
 #include "frame/table.h"
 #include "support/buffer.h"
 #include "support/error.h"
@@ -51,8 +52,8 @@ SparseRows::SparseRows(size_t rows, size_t width, bool by_column, const ColumnVi
       falls |= static_cast<uint32_t>(indices[i] <= indices[i - 1]);
     ascending = falls == 0;
   }
-  // Transposing puts the indices in order.
-  if (by_column || !ascending) *this = by_column ? transposed() : transposed().transposed();
+  if (by_column) *this = transposed();
+  if (!by_column && !ascending) sort_rows();
   if (!ascending) add_up_repeats();
   fits_float =
       (ascending && given_values.fits_float()) || std::ranges::none_of(values, [](double value) {
@@ -82,18 +83,36 @@ double SparseRows::at(size_t row, size_t column) const {
   return found != end && *found == column ? values[found - indices.data()] : 0;
 }
 
-SparseRows SparseRows::transposed() const {
+std::shared_ptr<const ColumnSlots> SparseRows::slots(std::span<const uint32_t> also) const {
+  constexpr size_t kFewColumns = size_t{1} << 16;  // their arrays take a few MB at most
+  if (columns <= std::max(indices.size(), kFewColumns)) return nullptr;
+  std::vector<uint32_t> held = indices;
+  held.insert(held.end(), also.begin(), also.end());
+  return std::make_shared<const ColumnSlots>(columns, held);
+}
+
+// Transposing puts the indices in order.
+void SparseRows::sort_rows() {
+  const std::shared_ptr<const ColumnSlots> own = slots();
+  const size_t width = columns;
+  *this = transposed(own.get()).transposed();
+  columns = width;
+  for (size_t i = 0; own && i < indices.size(); ++i) indices[i] = own->held()[indices[i] - 1];
+}
+
+SparseRows SparseRows::transposed(const ColumnSlots* slots) const {
+  const auto slot = [=](uint32_t column) { return slots != nullptr ? slots->of(column) : column; };
   SparseRows other;
   other.columns = rows();
-  other.starts.resize(columns + 1);
+  other.starts.resize((slots != nullptr ? slots->held().size() + 1 : columns) + 1);
   other.indices.resize(indices.size());
   other.values.resize(values.size());
-  for (const uint32_t column : indices) ++other.starts[column + 1];
+  for (const uint32_t column : indices) ++other.starts[slot(column) + 1];
   std::partial_sum(other.starts.begin(), other.starts.end(), other.starts.begin());
   std::vector<size_t> next = other.starts;
   for (size_t row = 0; row < rows(); ++row) {
     for (size_t i = starts[row]; i < starts[row + 1]; ++i) {
-      const size_t at = next[indices[i]]++;
+      const size_t at = next[slot(indices[i])]++;
       other.indices[at] = static_cast<uint32_t>(row);
       other.values[at] = values[i];
     }

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
 namespace weald {
 
+class ColumnSlots;
 struct ColumnView;
 
 struct SparseRows {
@@ -17,7 +19,10 @@ struct SparseRows {
 
   size_t rows() const { return starts.size() - 1; }
   double at(size_t row, size_t column) const;
-  SparseRows transposed() const;
+  // Null unless there are more columns than entries. The columns in `also` count as held.
+  std::shared_ptr<const ColumnSlots> slots(std::span<const uint32_t> also = {}) const;
+  // With `slots`, the result has a row for each slot.
+  SparseRows transposed(const ColumnSlots* slots = nullptr) const;
 
   size_t columns = 0;
   std::vector<size_t> starts;
@@ -27,6 +32,7 @@ struct SparseRows {
 
  private:
   SparseRows() = default;
+  void sort_rows();
   void add_up_repeats();
 };
 

@@ -48,6 +48,10 @@ class CandidateDrawer {
     }
   }
 
+  // This categorical predictor is not listed. It is handed to draw's `passes`, and counts as a
+  // candidate if that returns true.
+  void put_on_trial(size_t feature) { states_[feature] = kOnTrial; }
+
   size_t knowledge() const { return trail_.size(); }
   // Forgets what was learned since knowledge() had this value.
   void rewind(size_t knowledge) {
@@ -58,7 +62,8 @@ class CandidateDrawer {
     }
   }
 
-  Candidates draw(RandomKey key, NodeRows node, size_t wanted) {
+  template <class Passes>
+  Candidates draw(RandomKey key, NodeRows node, size_t wanted, const Passes& passes) {
     FeatureStream stream(key, static_cast<uint32_t>(frame_.columns()), options_);
     Candidate* numeric = numeric_.data();
     Candidate* categorical = categorical_.data();
@@ -81,6 +86,10 @@ class CandidateDrawer {
           continue;
         }
         const State state = states_[feature];
+        if (state == kOnTrial) {
+          drawn += static_cast<uint32_t>(passes(Candidate{feature, 2 * drawn}));
+          continue;
+        }
         *numeric = *categorical = {feature, 2 * drawn};
         numeric += static_cast<size_t>(state != kCategorical);
         categorical += static_cast<size_t>(state == kCategorical);
@@ -101,7 +110,7 @@ class CandidateDrawer {
  private:
   static constexpr size_t kWide = 4096;
 
-  enum State : uint8_t { kConstant, kComplete, kMaybeMissing, kCategorical };
+  enum State : uint8_t { kConstant, kComplete, kMaybeMissing, kCategorical, kOnTrial };
   struct Change {
     uint32_t feature;
     State before;

@@ -1,6 +1,7 @@
 // The Splitter of one instruction set.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "split/partition.h"
@@ -14,10 +15,15 @@ class BucketedSplitter final : public Splitter {
       : frame_(inputs.frame),
         job_(job),
         random_cuts_(inputs.options.random_cuts),
-        rules_(inputs),
+        rules_(inputs, false),
         rounder_(inputs.target, inputs.options.criterion.needs_counts),
         drawer_(frame_, inputs.options.draw, !random_cuts_),
-        scratch_(frame_, inputs.options.category_smoothing) {}
+        scratch_(frame_, inputs.options.category_smoothing) {
+    for (const auto& [feature, levels] : frame_.schema().categories) {
+      if (is_tested(frame_.column(feature), inputs.options.category_smoothing))
+        drawer_.put_on_trial(feature);
+    }
+  }
 
   TreeScale begin_tree(NodeRows root, double typical_weight) override {
     const TreeScale scale = rules_.begin_tree(root, typical_weight, rounder_, cells_);
@@ -27,10 +33,6 @@ class BucketedSplitter final : public Splitter {
 
   size_t find(OpenNode& node, RankSplit& split, std::vector<uint32_t>& levels) override {
     if (!rules_.prepare(node, rounder_, cells_)) return 0;
-    drawer_.rewind(node.knowledge);
-    const Candidates candidates = drawer_.draw(node.key, node.rows, rules_.candidates_wanted(node));
-    node.knowledge = drawer_.knowledge();
-
     SearchContext context{.frame = frame_,
                           .job = job_,
                           .cells = cells_,
@@ -38,6 +40,20 @@ class BucketedSplitter final : public Splitter {
                           .key = node.key,
                           .random_cuts = random_cuts_,
                           .best = {}};
+    const auto passes = [&](const Candidate& candidate) {
+      rules_.criterion().search(context, {.numeric = {}, .categorical = {&candidate, 1}}, scratch_);
+      return std::exchange(context.declined, 0) == 0;
+    };
+    drawer_.rewind(node.knowledge);
+    Candidates candidates =
+        drawer_.draw(node.key, node.rows, rules_.candidates_wanted(node), passes);
+    node.knowledge = drawer_.knowledge();
+    if (context.best.gain != kNoGain) {
+      // The searches of numbers leave a tie to what they find there, so they must start afresh.
+      const BestCut tried = std::exchange(context.best, {});
+      rules_.criterion().search(context, {std::exchange(candidates.numeric, {}), {}}, scratch_);
+      context.best.offer(tried.gain, tried.candidate, tried.cut);
+    }
     rules_.criterion().search(context, candidates, scratch_);
     const double gain = rules_.judge(node, cells_, context.best);
     if (gain < 0) return 0;

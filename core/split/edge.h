@@ -43,6 +43,7 @@ struct CriterionDefaults {
   static constexpr bool kNeedsCounts = false;
 
   static void prepare(NodeRows /*node*/, NodeCells& /*cells*/) {}
+  static double no_split() { return 0; }
 };
 
 // A criterion that sums cannot serve has a Sweep, which takes rows one by one and gives this.

@@ -24,6 +24,11 @@ WEALD_INLINE int response_exponent_for(double weight, double range) {
   return 51 - exponent_above(weight) - exponent_above(range);
 }
 
+// No row's sum exceeds its weight times this.
+WEALD_INLINE double response_top(double weight, double range, int response_exponent) {
+  return smaller(scaled(range, response_exponent) + 1, power_of_two(52 - exponent_above(weight)));
+}
+
 // A row's weight times its scaled response. `real` says that the weights were rounded too.
 template <class V>
 WEALD_INLINE V whole_sum(bool real, V weight, V response) {
@@ -71,13 +76,19 @@ WEALD_INLINE void score_entropy(const Node& node, const Terms& f, double outputs
   edge.gain = all - (outputs * (f(edge.weight) + f(node.weight - edge.weight)));
 }
 
+// Of the node itself, in the units of a gain.
+template <class Node, class Terms>
+WEALD_INLINE double own_entropy(const Node& node, const Terms& f, double outputs) {
+  double own = outputs * f(node.weight);
+  for (size_t c = 0; c < node.channels(); ++c) own -= f(node[c]);
+  return own;
+}
+
 // In bits, as scikit-learn.
 template <class Node, class Terms>
 WEALD_INLINE double entropy_decrease(const Node& node, const Terms& f, double outputs,
                                      double gain) {
-  double own = outputs * f(node.weight);
-  for (size_t c = 0; c < node.channels(); ++c) own -= f(node[c]);
-  return (gain + own) / f.unit() / std::numbers::ln2;
+  return (gain + own_entropy(node, f, outputs)) / f.unit() / std::numbers::ln2;
 }
 
 // Negative if a cut leaves either child too light, or with too few rows.

@@ -8,6 +8,15 @@
 
 WEALD_KERNELS_BEGIN
 
+// Up to this many levels, the missing one included, chance explains about as much of a predictor's
+// best subset as of a number's best cut. More are *many*: see level_chance.h.
+inline constexpr uint32_t kFewLevels = 16;
+
+// Many levels are ordered by at most this many sums each, so that memory does not grow as levels
+// times classes: further classes are folded onto these. Cuts are still scored on all the classes.
+inline constexpr uint32_t kMostFoldedClasses = 32;
+WEALD_INLINE uint32_t folded_column(uint32_t column) { return column % kMostFoldedClasses; }
+
 // With several channels no order is sure to hold the best subset, so up to this many levels all
 // subsets are tried.
 inline constexpr size_t kMostSubsetLevels = 8;

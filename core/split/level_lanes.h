@@ -2,11 +2,10 @@
 // one channel.
 #pragma once
 
+#include "split/level_keys.h"
 #include "split/sums.h"
 
 WEALD_KERNELS_BEGIN
-
-inline constexpr uint32_t kFewLevels = 16;
 
 class LevelLanes {
  public:

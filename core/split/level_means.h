@@ -1,6 +1,7 @@
 // The means by which a node's levels are ordered. Ordering many levels afresh in every small node
 // overfits, so each mean is shrunk toward that level's mean in the tree's root, as if by
-// `smoothing` more rows.
+// `smoothing` more rows. This keeps those priors. For many levels they are deviations from the
+// root's own mean, as level_chance.h describes.
 #pragma once
 
 #include <algorithm>
@@ -11,9 +12,17 @@
 
 #include "split/level_keys.h"
 #include "split/level_lanes.h"
-#include "split/level_table.h"
+#include "split/level_signal.h"
 
 WEALD_KERNELS_BEGIN
+
+WEALD_INLINE bool has_many_levels(const FrameColumn& column) {
+  return column.categorical && column.top_rank() >= kFewLevels;
+}
+// Whether the predictor is tested against chance.
+WEALD_INLINE bool is_tested(const FrameColumn& column, double smoothing) {
+  return smoothing > 0 && has_many_levels(column);
+}
 
 class LevelMeans {
  public:
@@ -29,6 +38,10 @@ class LevelMeans {
 
   LevelMeans(const Frame& frame, double smoothing) : frame_(frame), smoothing_(smoothing) {}
 
+  WEALD_INLINE bool tests(size_t feature) const {
+    return is_tested(frame_.column(feature), smoothing_);
+  }
+
   // `root` and `cells` must stay as they are while the tree grows. `row_weight` is what one row
   // typically weighs, before rounding.
   void begin_tree(NodeRows root, const NodeCells& cells, double row_weight,
@@ -39,13 +52,14 @@ class LevelMeans {
     root_cells_ = &cells;
     extra_weight_ = smoothing_ * row_weight;
     priors_.resize(frame_.columns());
+    trusts_.resize(frame_.columns());
     for (const size_t feature : known_) priors_[feature].clear();
     known_.clear();
   }
   // After begin_tree, for a frame that lacks rows of the root.
   void adopt(const RootSums& root_sums) {
     for (const LevelSums& sums : root_sums) {
-      table_.fill(sums, *root_cells_);
+      table_.fill(sums, *root_cells_, root_cells_->folded && tests(sums.feature));
       keep_table_means(sums.feature);
     }
   }
@@ -65,18 +79,40 @@ class LevelMeans {
     const size_t levels = frame_.column(feature).top_rank() + size_t{1};
     if (priors_[feature].empty()) find_priors(feature, levels);
     const auto of = [&](size_t c) {
-      return priors_[feature].data() + (root_channel(cells, c) * levels);
+      return priors_[feature].data() + (root_channel(*root_cells_, cells, c) * levels);
     };
     const bool duel = cells.one_channel() && root_cells_->channels > 2;
     return {.own = of(channel), .rival = duel ? of(0) : nullptr};
   }
 
+  // For a tested predictor: fills `means` as add_up_signal does, and returns ChanceTest::share.
+  // `cells` are those that the table was filled from.
+  double estimate(size_t feature, const LevelTable& table, const NodeCells& cells, double* means,
+                  size_t stride) {
+    const size_t levels = frame_.column(feature).top_rank() + size_t{1};
+    if (priors_[feature].empty()) find_priors(feature, levels);
+    const NodeCells& root = root_cells_->folded_or_whole();
+    const ChanceTest test(cells, root, trusts_[feature]);
+    if (!trusts_[feature].trusted())
+      return test.share(add_up_signal(test, table, cells, means, stride));
+    const double* shrinkages = priors_[feature].data();
+    const double** priors = channel_priors_.reserve(cells.channels);
+    for (size_t c = 0; c < cells.channels; ++c)
+      priors[c] = shrinkages + ((1 + root_channel(root, cells, c)) * levels);
+    const bool two_of_many = cells.one_channel() && root.channels > 2;
+    const auto prior = [=](size_t c, uint32_t level) {
+      return two_of_many ? contrast(priors[c][level], priors[0][level]) : priors[c][level];
+    };
+    const auto shrinkage = [=](uint32_t level) { return shrinkages[level]; };
+    return test.share(add_up_signal(test, table, cells, prior, shrinkage, means, stride));
+  }
+
  private:
-  WEALD_INLINE size_t root_channel(const NodeCells& cells, size_t channel) const {
-    if (cells.channels == root_cells_->channels) return channel;
-    const uint32_t* columns = root_cells_->columns.data();
-    return std::lower_bound(columns, columns + root_cells_->channels, cells.columns[channel]) -
-           columns;
+  WEALD_INLINE static size_t root_channel(const NodeCells& root, const NodeCells& cells,
+                                          size_t channel) {
+    if (cells.channels == root.channels) return channel;
+    const uint32_t* columns = root.columns.data();
+    return std::lower_bound(columns, columns + root.channels, cells.columns[channel]) - columns;
   }
 
   std::vector<double>& add_priors(size_t feature) {
@@ -130,21 +166,46 @@ class LevelMeans {
   void find_priors(size_t feature, size_t levels) {
     if (runs_ == nullptr && root_cells_->one_channel() && levels <= kFewLevels)
       return find_few_priors(feature);
+    const NodeCells& cells = tests(feature) ? root_cells_->folded_or_whole() : *root_cells_;
     if (runs_ == nullptr) {
-      table_.fill(frame_, feature, root_, *root_cells_);
+      table_.fill(frame_, feature, root_, cells);
     } else {
-      table_.fill(list_root(runs_->columns[feature]), *root_cells_);
+      table_.fill(list_root(runs_->columns[feature]), cells, false);
     }
     keep_table_means(feature);
   }
 
   void keep_table_means(size_t feature) {
     const size_t levels = frame_.column(feature).top_rank() + size_t{1};
+    if (tests(feature)) return keep_deviations(feature, levels);
     std::vector<double>& priors = add_priors(feature);
     for (size_t c = 0; c < root_cells_->channels; ++c) {
       for (size_t i = 0; i < table_.size(); ++i) {
         priors[(c * levels) + table_.levels()[i]] =
             table_.field(kBeforeSums + c)[i] / table_.field(kBeforeWeight)[i];
+      }
+    }
+  }
+
+  // The priors of a trusted predictor are each level's shrinkage, and then each channel's priors.
+  void keep_deviations(size_t feature, size_t levels) {
+    const NodeCells& root = root_cells_->folded_or_whole();
+    const ChanceTest test(root, root, {});
+    const size_t stride = table_.size() + kLanes;
+    const LevelTrust trust = trusts_[feature] = test.trust(
+        add_up_signal(test, table_, root, spare_.reserve(root.channels * stride), stride),
+        smoothing_);
+    known_.push_back(feature);
+    std::vector<double>& priors = priors_[feature];
+    priors.resize(trust.trusted() ? (1 + root.channels) * levels : 1);
+    for (size_t i = 0; trust.trusted() && i < table_.size(); ++i) {
+      const size_t level = table_.levels()[i];
+      const double weight = table_.field(kBeforeWeight)[i];
+      priors[level] = trust.shrinkage(weight);
+      for (size_t c = 0; c < root.channels; ++c) {
+        priors[((1 + c) * levels) + level] =
+            priors[level] *
+            deviation(weight, table_.field(kBeforeSums + c)[i], root.totals[c], root.weight);
       }
     }
   }
@@ -160,7 +221,10 @@ class LevelMeans {
   LevelTable table_;
   LevelLanes lanes_;
   std::vector<std::vector<double>> priors_;  // by feature: root channels x levels, once needed
+  std::vector<LevelTrust> trusts_;           // by feature, with the priors of a tested one
   std::vector<size_t> known_;
+  Buffer<const double*> channel_priors_;
+  Buffer<double> spare_;
 };
 
 WEALD_KERNELS_END

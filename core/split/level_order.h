@@ -14,13 +14,20 @@ class LevelOrder {
  public:
   LevelOrder(const Frame& frame, LevelMeans& means) : frame_(frame), level_means_(means) {}
 
+  // For a predictor that is tested against chance, this comes first. It returns ChanceTest::share.
+  // Here and below, `cells` are those that the table was filled from.
+  double test(size_t feature, const LevelTable& table, const NodeCells& cells) {
+    return level_means_.estimate(feature, table, cells, reserve_means(table, cells),
+                                 table.size() + kLanes);
+  }
+
   // Positions in `table`.
   std::span<const uint32_t> by_mean(size_t feature, const LevelTable& table,
                                     const NodeCells& cells) {
     const size_t stride = table.size() + kLanes;
-    const size_t first = cells.one_channel() ? cells.channels - 1 : 0;
-    double* means = means_.reserve((cells.channels - first) * stride);
-    for (size_t c = first; c < cells.channels; ++c) {
+    const size_t first = cells.first_channel();
+    double* means = reserve_means(table, cells);
+    for (size_t c = first; !level_means_.tests(feature) && c < cells.channels; ++c) {
       find_means(feature, table, cells, c, means + ((c - first) * stride));
     }
     if (!cells.one_channel()) {
@@ -40,6 +47,10 @@ class LevelOrder {
 
  private:
   static constexpr size_t kMostCounted = 56;  // beyond this, sorting beats counting lesser keys
+
+  WEALD_INLINE double* reserve_means(const LevelTable& table, const NodeCells& cells) {
+    return means_.reserve((cells.channels - cells.first_channel()) * (table.size() + kLanes));
+  }
 
   template <class KeysAt>
   WEALD_INLINE std::span<const uint32_t> by_key(const LevelTable& table, const KeysAt& keys_at) {

@@ -32,8 +32,28 @@ class LevelTable {
     }
   }
 
+  // Whether the sums are those of the node's folded cells. If so, this adds `sign` times a level's
+  // weight in each of the node's own classes to `sums`. It does not serve the implicit level.
+  bool folded() const { return folded_; }
+  void add_classes_of(size_t position, double sign, const NodeCells& cells, double* sums) const {
+    if (given_ != nullptr) {
+      const double* own = &given_->fields[position * (kBeforeSums + cells.channels)];
+      for (size_t c = 0; c < cells.channels; ++c) sums[c] += sign * own[kBeforeSums + c];
+      return;
+    }
+    for_each_item(position, [&](size_t item) {
+      for (size_t output = 0; output < cells.outputs; ++output) {
+        sums[cells.slots[(output * cells.stride) + item]] +=
+            sign * static_cast<double>(cells.weights[item]);
+      }
+    });
+  }
+
   // Levels come in ascending order.
-  WEALD_INLINE void fill(const RankList& list, const NodeCells& cells) {
+  WEALD_INLINE void fill(const RankList& list, const NodeCells& node, bool folds) {
+    const NodeCells& cells = folds ? *node.folded : node;
+    folded_ = folds;
+    given_ = nullptr;
     list_ = list;
     const size_t span =
         list.entries.empty() ? 0 : size_t{list.entries.back().rank} - list.entries.front().rank + 1;
@@ -84,21 +104,31 @@ class LevelTable {
     pad();
   }
 
-  void fill(const LevelSums& sums, const NodeCells& cells) {
-    const size_t fields = kBeforeSums + cells.channels;
+  // `sums` must last while the table is used.
+  void fill(const LevelSums& sums, const NodeCells& cells, bool folds) {
+    folded_ = folds;
+    given_ = &sums;
+    implicit_ = kNone;
+    const size_t given = kBeforeSums + cells.channels;
+    const size_t fields = folds ? kBeforeSums + cells.folded->channels : given;
     size_ = sums.levels.size();
     stride_ = size_ + kLanes;
     std::ranges::copy(sums.levels, levels_.reserve(stride_));
     std::fill_n(fields_.reserve(fields * stride_), fields * stride_, 0.0);
     for (size_t i = 0; i < size_; ++i) {
-      for (size_t field = 0; field < fields; ++field)
-        fields_[(field * stride_) + i] = sums.fields[(i * fields) + field];
+      for (size_t field = 0; field < given; ++field) {
+        const size_t to = folds && field >= kBeforeSums
+                              ? kBeforeSums + cells.folded_channels[field - kBeforeSums]
+                              : field;
+        fields_[(to * stride_) + i] += sums.fields[(i * given) + field];
+      }
     }
     pad();
   }
 
   // For a dense frame. Levels come in no fixed order.
   void fill(const Frame& frame, size_t feature, NodeRows node, const NodeCells& cells) {
+    folded_ = false;
     const RankView ranks = node.ranks(frame, feature);
     const size_t levels = frame.column(feature).top_rank() + size_t{1};
     if (levels <= node.size + 8) {
@@ -130,7 +160,7 @@ class LevelTable {
     levels_.reserve(stride_);
     if (!cells.classes) {
       add_responses(cells, bins, bin_of, level_of);
-    } else if (cells.one_channel()) {
+    } else if (cells.one_channel() && cells.channels == 2) {
       add_classes<2>(cells, bins, bin_of, level_of);
     } else {
       add_classes<0>(cells, bins, bin_of, level_of);
@@ -213,6 +243,8 @@ class LevelTable {
   Buffer<uint32_t> last_row_;
   Buffer<uint32_t> read_;
 
+  bool folded_ = false;
+  const LevelSums* given_ = nullptr;
   RankList list_;
   size_t implicit_ = kNone;
   Buffer<uint32_t> ends_;  // of each level among the entries

@@ -68,6 +68,12 @@ struct NodeCells {
   Bounds bounds;
   Bounds scaled_bounds;  // as a sum over a weight
 
+  Noise noise;  // if some predictor is tested against chance
+  // If the target has very many classes, and a table may have many levels: the same rows, with the
+  // classes folded into a few, and each channel's place among those. `noise` is then only there.
+  std::unique_ptr<NodeCells> folded;
+  std::vector<uint32_t> folded_channels;
+
   std::shared_ptr<void> extra;  // whatever the criterion prepares
 
   std::span<const Cell> output(size_t index) const {
@@ -77,6 +83,8 @@ struct NodeCells {
   bool limited() const { return least_weight > 1 || least_rows > 1 || directions != nullptr; }
   // Whether the last channel says all: one response, or two classes.
   bool one_channel() const { return outputs == 1 && channels <= 2; }
+  size_t first_channel() const { return one_channel() ? channels - 1 : 0; }
+  const NodeCells& folded_or_whole() const { return folded ? *folded : *this; }
 };
 
 }  // namespace weald

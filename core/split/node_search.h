@@ -21,7 +21,6 @@ struct SearchScratch {
   SortScratch sorted;
   BucketScratch buckets;
   TableSearch tables;
-  std::vector<RankEntry> entries;
 };
 
 template <template <bool> class Criterion>
@@ -47,10 +46,11 @@ class NodeSearch {
     });
   }
 
-  static void search_table(SearchContext& context, Candidate candidate, SearchScratch& scratch) {
+  static void search_sums(SearchContext& context, Candidate candidate, const LevelSums& sums,
+                          SearchScratch& scratch) {
     if constexpr (!ScoresRows<Criterion>) {
       with_sums(context.cells, [&]<class Sums>() {
-        scratch.tables.search_table<Criterion, Sums::kOne>(context, candidate);
+        scratch.tables.search_sums<Criterion, Sums::kOne>(context, candidate, sums);
       });
     }
   }
@@ -109,15 +109,9 @@ class NodeSearch {
   template <bool kOne>
   static void sort_and_search(SearchContext& context, std::span<const Candidate> candidates,
                               SearchScratch& scratch) {
-    const NodeRows node = context.node;
     for (const Candidate candidate : candidates) {
       if (candidate.missing_left()) continue;  // a list is searched both ways
-      context.job.throw_if_cancelled();
-      const RankView ranks = node.ranks(context.frame, candidate.feature);
-      scratch.entries.resize(node.size);
-      for (uint32_t i = 0; i < node.size; ++i) scratch.entries[i] = {i, ranks[node.rows[i]]};
-      std::ranges::sort(scratch.entries, {}, &RankEntry::rank);
-      scratch.tables.search_list<Criterion, kOne>(context, candidate, {.entries = scratch.entries});
+      scratch.tables.sort_and_search<Criterion, kOne>(context, candidate);
     }
   }
 };
@@ -129,7 +123,8 @@ struct CriterionEntry {
   void (*prepare)(NodeRows, NodeCells&);
   void (*search)(SearchContext&, const Candidates&, SearchScratch&);
   void (*search_list)(SearchContext&, Candidate, const RankList&, SearchScratch&);
-  void (*search_table)(SearchContext&, Candidate, SearchScratch&);  // for criteria of sums only
+  // For criteria of sums only.
+  void (*search_sums)(SearchContext&, Candidate, const LevelSums&, SearchScratch&);
   double (*decrease)(const NodeCells&, double gain);
   double (*impurity)(const NodeCells&);
 };
@@ -148,7 +143,7 @@ void add_entries(bool classifies, std::vector<CriterionEntry>& entries) {
                        .prepare = Traits::prepare,
                        .search = Search::search,
                        .search_list = Search::search_list,
-                       .search_table = Search::search_table,
+                       .search_sums = Search::search_sums,
                        .decrease = Search::decrease,
                        .impurity = Search::impurity});
   }

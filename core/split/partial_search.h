@@ -25,7 +25,8 @@ class PartialProposer : public Proposer {
   static std::unique_ptr<PartialProposer> create(const SplitInputs& inputs, const RunColumns& runs,
                                                  Job& job);
 
-  // Appends the places of the predictors that vary, ascending, but no more than a node wants.
+  // Appends the places of the predictors that vary and are not declined, ascending, but no more
+  // than a node wants.
   virtual void list_varying(std::span<OpenNode> nodes, std::span<const uint32_t> ends,
                             std::span<std::vector<uint32_t>> places) = 0;
   // As propose, and sets the bid of each node that gets a split.
@@ -43,7 +44,10 @@ class SumSearch {
   // Rounds the node's rows, or returns false if it is pure. The root's cells may be asked for
   // before begin_tree, to find its sums.
   virtual bool prepare(const OpenNode& node, NodeCells& cells) = 0;
-  // The candidates vary, and are in the order drawn. Sets the split and its levels, or returns
+  // Whether the predictor varies in the node, and the node does not decline it.
+  virtual bool is_candidate(const OpenNode& node, const NodeCells& cells,
+                            const LevelSums& sums) = 0;
+  // The candidates are in the order drawn. Sets the split and its levels, or returns
   // false if the node is a leaf. The rows' own cells are not read.
   virtual bool choose(const OpenNode& node, const NodeCells& cells,
                       std::span<const LevelSums> candidates, Proposal& proposal) = 0;

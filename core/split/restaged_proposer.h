@@ -22,7 +22,7 @@ class RestagedProposer final : public PartialProposer {
       : inputs_(inputs),
         runs_(runs),
         job_(job),
-        rules_(inputs),
+        rules_(inputs, true),
         staged_(inputs.frame, runs),
         cells_(kMostNodes) {
     for (size_t i = 0; i < job.workers(inputs.frame.columns() * kMostNodes); ++i)
@@ -70,7 +70,7 @@ class RestagedProposer final : public PartialProposer {
     std::vector<uint32_t> positions;
   };
 
-  // Each is by node, or empty. With `places`, columns are restaged but not scanned.
+  // Each is by node, or empty. With `places`, only what may be declined is scanned.
   struct Request {
     std::span<Proposal> proposals = {};
     std::span<Bid> bids = {};
@@ -83,6 +83,7 @@ class RestagedProposer final : public PartialProposer {
     size_t index;  // in the request
     uint32_t end;  // of the places to look at
     NodeCells* cells = nullptr;
+    bool has_cells = false;
     size_t wanted = 0;
     BestCut best = {};
     RankList winner = {};
@@ -98,6 +99,7 @@ class RestagedProposer final : public PartialProposer {
     uint32_t place;
     RankList list = {};
     BestCut best = {};
+    bool counts = false;  // as a candidate
   };
 
   void search_all(std::span<OpenNode> nodes, const Request& request) {
@@ -159,8 +161,10 @@ class RestagedProposer final : public PartialProposer {
   void prepare(Search& search, Worker& worker) {
     const OpenNode& node = *search.node;
     if (scans()) request_.proposals[search.index].left_rows = 0;
-    if (search.end == 0 || (scans() && !rules_.prepare(node, worker.rounder, *search.cells)))
-      return;
+    if (search.end == 0) return;
+    search.has_cells =
+        (scans() || rules_.tests()) && rules_.prepare(node, worker.rounder, *search.cells);
+    if (scans() && !search.has_cells) return;
     const size_t wanted = rules_.candidates_wanted(node);
     FeatureStream stream(node.key, static_cast<uint32_t>(inputs_.frame.columns()),
                          inputs_.options.draw);
@@ -169,23 +173,41 @@ class RestagedProposer final : public PartialProposer {
       search.wanted = wanted;
       return;
     }
-    SearchContext context = context_of(search);
-    worker.lister.for_each(
-        inputs_.frame, runs_, node.rows, stream.order(), wanted, search.end,
-        [&](uint32_t feature, uint32_t place, const RankList& list) {
-          if (!scans()) return request_.places[search.index].push_back(place);
-          rules_.criterion().search_list(context, {feature, 2 * place}, list, worker.scratch);
-          if (context.best.gain != kNoGain && context.best.candidate.feature == feature)
-            search.winner = list;
-        });
-    search.best = context.best;
+    worker.lister.for_each(inputs_.frame, runs_, node.rows, stream.order(), wanted, search.end,
+                           [&](uint32_t feature, uint32_t place, const RankList& list) {
+                             Ask ask{.feature = feature, .search = 0, .place = place, .list = list};
+                             scan(search, ask, worker);
+                             take(search, ask);
+                             return ask.counts;
+                           });
     conclude(search, worker);
+  }
+
+  WEALD_INLINE void scan(const Search& search, Ask& ask, Worker& worker) const {
+    ask.counts = ask.list.varies(search.node->rows.size);
+    if (!ask.counts || !search.has_cells) return;
+    if (!scans() && !worker.scratch.tables.means().tests(ask.feature)) return;
+    SearchContext context = context_of(search);
+    rules_.criterion().search_list(context, {ask.feature, 2 * ask.place}, ask.list, worker.scratch);
+    ask.best = context.best;
+    ask.counts = context.declined == 0;
+  }
+
+  // A node's asks must come in the order drawn.
+  WEALD_INLINE void take(Search& search, const Ask& ask) const {
+    if (!scans()) {
+      if (ask.counts) request_.places[search.index].push_back(ask.place);
+    } else if (ask.best.gain > search.best.gain) {
+      search.best = ask.best;
+      search.winner = ask.list;
+    }
   }
 
   // Returns false once no node asks for more.
   bool ask_round() {
     asks_.clear();
-    const bool partial = !request_.ends.empty();
+    // Empty columns may be other workers', or may all share one slot.
+    const bool skips_empty = !request_.ends.empty() || runs_.columns.slots();
     for (uint32_t i = 0; i < searches_.size(); ++i) {
       Search& search = searches_[i];
       for (size_t asked = 0; search.stream && asked < std::min(search.wanted, kMostAsks);) {
@@ -193,7 +215,7 @@ class RestagedProposer final : public PartialProposer {
         if (search.drawn % FeatureStream::kBatch == 0 && !search.stream->next(search.batch)) break;
         const uint32_t feature = search.batch[search.drawn++ % FeatureStream::kBatch];
         if (feature >= inputs_.frame.columns()) continue;
-        if (partial && runs_.columns[feature].size == 0) continue;
+        if (skips_empty && runs_.columns[feature].size == 0) continue;
         asks_.push_back({.feature = feature, .search = i, .place = search.drawn - 1});
         ++asked;
       }
@@ -213,10 +235,11 @@ class RestagedProposer final : public PartialProposer {
     const auto ask_at = [&](size_t i) -> Ask& {
       return asks_[static_cast<uint32_t>(by_feature_[i])];
     };
+    const bool alone = !job_.uses_threads(asks_.size(), work);
     job_.parallel_for(asks_.size(), work, [&](size_t first, size_t worker) {
       if (first + (2 * kAhead) < asks_.size())
-        staged_.prefetch(by_feature_[first + (2 * kAhead)] >> 32,
-                         by_feature_[first + kAhead] >> 32);
+        staged_.prefetch(by_feature_[first + (2 * kAhead)] >> 32, by_feature_[first + kAhead] >> 32,
+                         alone);
       const uint32_t feature = ask_at(first).feature;
       if (first > 0 && ask_at(first - 1).feature == feature) return;
       std::vector<uint32_t>& positions = workers_[worker].positions;
@@ -232,24 +255,14 @@ class RestagedProposer final : public PartialProposer {
         ask_at(i).list = staged_.list(feature, searches_[ask_at(i).search].node->rows);
       }
     });
-    job_.parallel_for(scans() ? asks_.size() : 0, work, [&](size_t i, size_t worker) {
-      Ask& ask = asks_[i];
-      SearchContext context = context_of(searches_[ask.search]);
+    job_.parallel_for(asks_.size(), work, [&](size_t i, size_t worker) {
       if (i + kAhead < asks_.size())
         __builtin_prefetch(&inputs_.frame.column(asks_[i + kAhead].feature).missing);
-      if (!ask.list.varies(context.node.size)) return;
-      rules_.criterion().search_list(context, {ask.feature, 2 * ask.place}, ask.list,
-                                     workers_[worker].scratch);
-      ask.best = context.best;
+      scan(searches_[asks_[i].search], asks_[i], workers_[worker]);
     });
     for (const Ask& ask : asks_) {
-      Search& search = searches_[ask.search];
-      const bool varies = ask.list.varies(search.node->rows.size);
-      search.wanted -= static_cast<size_t>(varies);
-      if (!scans() && varies) request_.places[search.index].push_back(ask.place);
-      if (ask.best.gain <= search.best.gain) continue;
-      search.best = ask.best;
-      search.winner = ask.list;
+      searches_[ask.search].wanted -= static_cast<size_t>(ask.counts);
+      take(searches_[ask.search], ask);
     }
   }
 

@@ -97,12 +97,10 @@ class Rounder {
     }
     if (range == 0) return false;
 
-    const int bits = 52 - exponent_above(cells.weight);
     cells.channels = cells.outputs;
     if (from_zero_) return round_from_zero(node, kReal, cells);
     cells.response_exponent = response_exponent_for(cells.weight, range);
-    cells.top = scaled(range, cells.response_exponent) + 1;
-    cells.top = smaller(cells.top, power_of_two(bits));
+    cells.top = response_top(cells.weight, range, cells.response_exponent);
     const Scale scale(cells.response_exponent);
     Cell* pairs = cells.pairs.reserve(cells.outputs * stride);
     for (size_t output = 0; output < cells.outputs; ++output, pairs += stride) {

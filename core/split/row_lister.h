@@ -16,8 +16,8 @@ WEALD_KERNELS_BEGIN
 class RowLister {
  public:
   // Calls visit(feature, place, list) for each predictor that varies in the node, in the node's
-  // order, until `wanted` have been visited or `end_place` is reached. The lists last until the
-  // next call.
+  // order, until it has returned true `wanted` times or `end_place` is reached. The lists last
+  // until the next call.
   template <class Visit>
   void for_each(const Frame& frame, const RunColumns& runs, NodeRows node,
                 const FeatureOrder& order, size_t wanted, uint32_t end_place, const Visit& visit) {
@@ -45,8 +45,7 @@ class RowLister {
         }
         const uint32_t feature = window[first].feature;
         const RankList list{.entries = {own, entries}, .implicit = runs.columns[feature].implicit};
-        if (!list.varies(node.size)) continue;
-        visit(feature, place, list);
+        if (!list.varies(node.size) || !visit(feature, place, list)) continue;
         --wanted;
         ++found;
       }

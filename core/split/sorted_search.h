@@ -25,6 +25,7 @@ struct SearchContext {
   RandomKey key;
   bool random_cuts;
   BestCut best;
+  size_t declined = 0;  // candidates that showed no more than chance
 };
 
 struct SortScratch {

@@ -20,6 +20,14 @@ struct RankSplit {
   double drawn = std::numeric_limits<double>::quiet_NaN();  // the threshold, if the search fixed it
 };
 
+// How much a node's rows vary by chance, on the node's own scale.
+struct Noise {
+  // The mean weight of a row, weighted by itself. A row that was drawn twice is still one
+  // observation, so the node holds its weight over this many.
+  double row_weight = 0;
+  double variance = 0;  // of the sum of some rows at random, over their weight; of all channels
+};
+
 // What monotone constraints allow of the values below a node: responses, or shares of the second
 // class.
 struct Bounds {

@@ -22,13 +22,13 @@ StagedColumns::StagedColumns(const Frame& frame, const RunColumns& runs)
     : runs_(runs),
       positions_(frame.rows()),
       entries_(runs.entries() + 1),
-      boundaries_(frame.columns()) {}
+      boundaries_(frame.columns(), runs.columns.slots()) {}
 
 void StagedColumns::begin_tree(NodeRows root) {
   root_ = root;
   std::ranges::fill(positions_, kNoRank);
   update_positions(root);
-  for (auto& boundaries : boundaries_) boundaries.clear();
+  for (auto& boundaries : boundaries_.items()) boundaries.clear();
 }
 
 void StagedColumns::update_positions(NodeRows node) {

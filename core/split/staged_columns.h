@@ -27,15 +27,18 @@ class StagedColumns {
   void update_positions(NodeRows node);
 
   // In wide data a restage is mostly cache misses. Name each column as `far`, and later as `near`.
-  void prefetch(size_t far, size_t near) const {
+  // A column's boundaries are read only if this thread is `alone`: another might be changing them.
+  void prefetch(size_t far, size_t near, bool alone) const {
     __builtin_prefetch(&boundaries_[far]);
     __builtin_prefetch(&runs_.firsts[far]);
-    __builtin_prefetch(boundaries_[near].data());
-    __builtin_prefetch(boundaries_[near].data() + boundaries_[near].size());
     const RankEntry* entries = entries_.data() + runs_.firsts[near];
     for (size_t i = 0; i < std::min<size_t>(runs_.columns[near].size, 48); i += 8)
       __builtin_prefetch(entries + i);
-    if (!boundaries_[near].empty()) return;
+    if (alone && !boundaries_[near].empty()) {
+      __builtin_prefetch(boundaries_[near].data());
+      __builtin_prefetch(boundaries_[near].data() + boundaries_[near].size());
+      return;
+    }
     __builtin_prefetch(runs_.columns[near].rows);
     __builtin_prefetch(runs_.columns[near].runs);
   }
@@ -59,7 +62,7 @@ class StagedColumns {
   NodeRows root_{};
   std::vector<uint32_t> positions_;  // by row; kNoRank if it is out of bag
   Buffer<RankEntry> entries_;
-  std::vector<std::vector<Boundary>> boundaries_;  // by predictor; none until it is first needed
+  ByColumn<std::vector<Boundary>> boundaries_;  // none until the column is first needed
 };
 
 }  // namespace weald

@@ -14,7 +14,7 @@ class SummedSearch final : public SumSearch {
   SummedSearch(const SplitInputs& inputs, const Job& job)
       : frame_(inputs.frame),
         job_(job),
-        rules_(inputs),
+        rules_(inputs, false),
         rounder_(inputs.target, inputs.options.criterion.needs_counts),
         scratch_(frame_, inputs.options.category_smoothing) {}
 
@@ -29,18 +29,20 @@ class SummedSearch final : public SumSearch {
     return rules_.prepare(node, rounder_, cells);
   }
 
+  bool is_candidate(const OpenNode& node, const NodeCells& cells, const LevelSums& sums) override {
+    if (sums.levels.size() < 2) return false;
+    if (!scratch_.tables.means().tests(sums.feature)) return true;
+    SearchContext context = context_of(node, cells);
+    rules_.criterion().search_sums(context, {sums.feature, 0}, sums, scratch_);
+    return context.declined == 0;
+  }
+
   bool choose(const OpenNode& node, const NodeCells& cells, std::span<const LevelSums> candidates,
               Proposal& proposal) override {
-    SearchContext context{.frame = frame_,
-                          .job = job_,
-                          .cells = cells,
-                          .node = node.rows,
-                          .key = node.key,
-                          .random_cuts = false,
-                          .best = {}};
+    SearchContext context = context_of(node, cells);
     for (uint32_t i = 0; i < candidates.size(); ++i) {
-      scratch_.tables.table().fill(candidates[i], cells);
-      rules_.criterion().search_table(context, {candidates[i].feature, 2 * i}, scratch_);
+      rules_.criterion().search_sums(context, {candidates[i].feature, 2 * i}, candidates[i],
+                                     scratch_);
     }
     const double gain = rules_.judge(node, cells, context.best);
     if (gain < 0) return false;
@@ -57,6 +59,16 @@ class SummedSearch final : public SumSearch {
   }
 
  private:
+  SearchContext context_of(const OpenNode& node, const NodeCells& cells) const {
+    return {.frame = frame_,
+            .job = job_,
+            .cells = cells,
+            .node = node.rows,
+            .key = node.key,
+            .random_cuts = false,
+            .best = {}};
+  }
+
   const Frame& frame_;
   const Job& job_;
   TreeRules rules_;

@@ -1,10 +1,13 @@
 // Scores cuts of a LevelTable. Here each vector lane takes one cut.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <span>
+#include <tuple>
 
 #include "split/edge.h"
+#include "split/left_classes.h"
 #include "split/level_keys.h"
 #include "split/level_table.h"
 #include "support/job.h"
@@ -34,19 +37,21 @@ class TableScan {
     if constexpr (ScoresRows<Criterion>) {
       return sweep_rows<Criterion<kOne>>(cells, table, cuts, job);
     } else {
-      return score_sums<Criterion<kOne>, kOne>(cells, table, cuts);
+      return score_sums<Criterion<kOne>, kOne>(cells, table, cuts, job);
     }
   }
 
  private:
   template <class Criterion, bool kOne>
   WEALD_INLINE BestStep score_sums(const NodeCells& cells, const LevelTable& table,
-                                   const TableCuts& cuts) {
+                                   const TableCuts& cuts, const Job& job) {
     const size_t channels = kOne ? 1 : cells.channels;
     const size_t stride = cuts.last + kLanes;
-    double* lefts = lefts_.reserve((kBeforeSums + channels) * stride);
-    for (size_t field = cells.least_rows > 1 ? kBeforeRows : kBeforeWeight;
-         field < kBeforeSums + channels; ++field) {
+    const size_t fields = kBeforeSums + (table.folded() ? 0 : channels);
+    double* lefts = lefts_.reserve(fields * stride);
+    if (table.folded()) left_classes_.begin(cells, table, cuts.order, cuts.subsets);
+    for (size_t field = cells.least_rows > 1 ? kBeforeRows : kBeforeWeight; field < fields;
+         ++field) {
       accumulate(
           table.field(kOne && field == kBeforeSums ? kBeforeSums + cells.channels - 1 : field),
           cuts, lefts + (field * stride));
@@ -57,8 +62,17 @@ class TableScan {
     Reals step = lane_numbers<Reals>() + static_cast<double>(static_cast<int64_t>(cuts.first));
     for (size_t i = cuts.first - 1; i < cuts.last; i += kLanes, step += kLanes) {
       edge.weight = load<Reals>(lefts + (kBeforeWeight * stride) + i);
-      for (size_t c = 0; c < channels; ++c)
-        edge.sums[c] = load<Reals>(lefts + ((kBeforeSums + c) * stride) + i);
+      if (table.folded()) [[unlikely]] {
+        job.throw_if_cancelled();
+        for (size_t lane = 0; lane < kLanes; ++lane) {
+          const double* sums = left_classes_.at(std::min(i + lane + 1, cuts.last));
+          for (size_t c = 0; c < channels; ++c)
+            edge.sums[c][lane] = sums[cells.channels - channels + c];
+        }
+      } else {
+        for (size_t c = 0; c < channels; ++c)
+          edge.sums[c] = load<Reals>(lefts + ((kBeforeSums + c) * stride) + i);
+      }
       criterion.score(edge);
       const Reals rows = cells.least_rows > 1 ? load<Reals>(lefts + i) : splat<Reals>(1.0);
       found.consider(spoil(edge.gain, barred(cells, edge, rows, splat<Reals>(cuts.direction))),
@@ -86,11 +100,13 @@ class TableScan {
   }
 
   // The rows of the implicit level are not listed, so the cuts before it are swept from the left,
-  // and those after it from the right.
+  // and those after it from the right. Of cuts that gain nothing, the most even wins: where most
+  // responses are equal none moves a median, and the lowest would peel off one row at a time.
   template <class Criterion>
   BestStep sweep_rows(const NodeCells& cells, const LevelTable& table, const TableCuts& cuts,
                       const Job& job) {
     BestStep best;
+    double best_evenness = 0;
     const size_t levels = cuts.order.size();
     for (const bool from_left : {true, false}) {
       if (!from_left && table.implicit() == LevelTable::kNone) break;
@@ -111,8 +127,11 @@ class TableScan {
         const auto [gain, own, other] = sweep.score();
         const double direction = from_left ? cuts.direction : -cuts.direction;
         if (direction != 0 && monotone_margin(cells.bounds, own, other, direction) < 0) continue;
-        if (gain > best.gain || (gain == best.gain && step < best.step))
+        const double evenness = gain == 0 ? std::min(weight, cells.weight - weight) : 0;
+        if (std::tie(gain, evenness, best.step) > std::tie(best.gain, best_evenness, step)) {
           best = {.gain = gain, .step = step};
+          best_evenness = evenness;
+        }
       }
     }
     return best;
@@ -120,6 +139,7 @@ class TableScan {
 
   Buffer<double> lefts_;
   Buffer<double> edges_;
+  LeftClasses left_classes_;
   Buffer<uint8_t> sweep_memory_;
 };
 

@@ -2,6 +2,7 @@
 // categorical predictor, the restaged search, and criteria that score rows.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <span>
@@ -21,7 +22,6 @@ class TableSearch {
       : means_(frame, smoothing), level_order_(frame, means_) {}
 
   LevelMeans& means() { return means_; }
-  LevelTable& table() { return table_; }
   // After a categorical candidate has won: the node's levels, of which the first best.cut go left.
   std::span<const uint32_t> levels() const { return levels_; }
 
@@ -34,6 +34,8 @@ class TableSearch {
       if (Sums::kOne && !context.random_cuts &&
           FewLevelsSearch::serves(context.frame.column(candidate.feature), context.cells)) {
         few[count++] = candidate;
+      } else if (folds(context, candidate)) {
+        sort_and_search<Criterion, Sums::kOne>(context, candidate);
       } else {
         context.job.throw_if_cancelled();
         table_.fill(context.frame, candidate.feature, context.node, context.cells);
@@ -51,11 +53,40 @@ class TableSearch {
   // The candidate must vary. Missing rows are tried on both sides.
   template <template <bool> class Criterion, bool kOne>
   void search_list(SearchContext& context, Candidate candidate, const RankList& list) {
-    table_.fill(list, context.cells);
+    // A number's table needs no order, so folding it changes no split.
+    const bool is_long = !context.frame.column(candidate.feature).categorical &&
+                         list.entries.size() * context.cells.channels > kMostUnfolded;
+    table_.fill(list, context.cells,
+                folds(context, candidate) || (is_long && context.cells.folded));
     search_table<Criterion, kOne>(context, candidate);
   }
 
-  // The same, from table().
+  // The same, for a dense frame.
+  template <template <bool> class Criterion, bool kOne>
+  void sort_and_search(SearchContext& context, Candidate candidate) {
+    context.job.throw_if_cancelled();
+    const NodeRows node = context.node;
+    const RankView ranks = node.ranks(context.frame, candidate.feature);
+    entries_.resize(node.size);
+    for (uint32_t i = 0; i < node.size; ++i) entries_[i] = {i, ranks[node.rows[i]]};
+    std::ranges::sort(entries_, {}, &RankEntry::rank);
+    search_list<Criterion, kOne>(context, candidate, {.entries = entries_});
+  }
+
+  // The same, from sums that were added up elsewhere.
+  template <template <bool> class Criterion, bool kOne>
+  void search_sums(SearchContext& context, Candidate candidate, const LevelSums& sums) {
+    table_.fill(sums, context.cells, folds(context, candidate));
+    search_table<Criterion, kOne>(context, candidate);
+  }
+
+ private:
+  static constexpr size_t kMostUnfolded = size_t{1} << 16;  // sums; more would leave the L2 cache
+
+  WEALD_INLINE static bool folds(const SearchContext& context, Candidate candidate) {
+    return context.cells.folded && has_many_levels(context.frame.column(candidate.feature));
+  }
+
   template <template <bool> class Criterion, bool kOne>
   WEALD_INLINE void search_table(SearchContext& context, Candidate candidate) {
     if (context.frame.column(candidate.feature).categorical) {
@@ -65,7 +96,6 @@ class TableSearch {
     }
   }
 
- private:
   template <template <bool> class Criterion, bool kOne>
   void search_values(SearchContext& context, Candidate candidate) {
     const FrameColumn& column = context.frame.column(candidate.feature);
@@ -106,6 +136,14 @@ class TableSearch {
   template <template <bool> class Criterion, bool kOne>
   void search_levels(SearchContext& context, Candidate candidate) {
     const NodeCells& cells = context.cells;
+    const NodeCells& ordering = table_.folded() ? *cells.folded : cells;
+    const double share = means_.tests(candidate.feature)
+                             ? level_order_.test(candidate.feature, table_, ordering)
+                             : 1;
+    if (share == 0) {
+      ++context.declined;
+      return;
+    }
     TableCuts cuts{
         .order = {}, .first = 1, .last = table_.size() - 1, .subsets = false, .direction = 0};
     if (context.random_cuts) {
@@ -117,10 +155,16 @@ class TableSearch {
       cuts.subsets = true;
       cuts.last = (size_t{1} << (table_.size() - 1)) - 1;
     } else {
-      cuts.order = level_order_.by_mean(candidate.feature, table_, cells);
+      cuts.order = level_order_.by_mean(candidate.feature, table_, ordering);
     }
     const BestStep found = scan_.best<Criterion, kOne>(cells, table_, cuts, context.job);
-    if (found.gain == kNoGain || !context.best.offer(found.gain, candidate, 0)) return;
+    if (found.gain == kNoGain) return;
+    // A random subset was not chosen for its gain, so chance has not flattered it.
+    const double gain =
+        share == 1 || context.random_cuts
+            ? found.gain
+            : net_of_chance(found.gain, Criterion<kOne>(cells).no_split(), share, cells.size);
+    if (!context.best.offer(gain, candidate, 0)) return;
 
     levels_.resize(cuts.order.size());
     for (size_t i = 0; i < levels_.size(); ++i) levels_[i] = table_.levels()[cuts.order[i]];
@@ -149,6 +193,7 @@ class TableSearch {
   LevelTable table_;
   LevelOrder level_order_;
   TableScan scan_;
+  std::vector<RankEntry> entries_;
   std::vector<uint32_t> in_order_;
   std::vector<uint32_t> drawn_order_;
   std::vector<uint32_t> levels_;

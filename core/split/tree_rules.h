@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "split/gain_units.h"
+#include "split/node_noise.h"
 #include "split/node_search.h"
 #include "split/rounding.h"
 
@@ -12,7 +13,8 @@ WEALD_KERNELS_BEGIN
 
 class TreeRules {
  public:
-  explicit TreeRules(const SplitInputs& inputs)
+  // `tabulates_numbers` says that numeric predictors too are searched by tables of their values.
+  TreeRules(const SplitInputs& inputs, bool tabulates_numbers)
       : options_(inputs.options),
         root_sums_(inputs.root_sums),
         smooths_(options_.category_smoothing > 0 && !inputs.frame.schema().categories.empty()) {
@@ -20,7 +22,16 @@ class TreeRules {
          list_criteria(Criteria{}, inputs.target.outputs.classifies())) {
       if (entry.traits.name == options_.criterion.name) criterion_ = entry;
     }
+    bool many_levels = false;
+    for (const auto& [feature, levels] : inputs.frame.schema().categories)
+      many_levels = many_levels || has_many_levels(inputs.frame.column(feature));
+    tests_ = smooths_ && many_levels;
+    folds_ = (many_levels || tabulates_numbers) && inputs.target.outputs.classifies() &&
+             inputs.target.outputs.width() > kMostFoldedClasses;
   }
+
+  // Whether a node may decline some predictor.
+  bool tests() const { return tests_; }
 
   const CriterionEntry& criterion() const { return criterion_; }
 
@@ -29,6 +40,7 @@ class TreeRules {
     NodeCells& cells = smooths_ ? root_cells_ : spare;
     if (!rounder.round(root, cells)) return {};
     if (smooths_) {
+      prepare_tables(cells);
       root_rows_.assign(root.rows, root.rows + root.size);
       root_ = {
           .rows = root_rows_.data(), .counts = nullptr, .size = root.size, .store = root.store};
@@ -53,6 +65,7 @@ class TreeRules {
     if (!rounder.round(node.rows, cells)) return false;
     criterion_.prepare(node.rows, cells);
     cells.least_rows = options_.least_leaf_rows;
+    prepare_tables(cells);
     if (options_.least_leaf_share > 0)
       cells.least_weight = units_.least_weight(cells.weight_exponent);
     if (!options_.directions.empty()) {
@@ -79,9 +92,16 @@ class TreeRules {
   }
 
  private:
+  WEALD_INLINE void prepare_tables(NodeCells& cells) const {
+    if (folds_) fold_classes(cells);
+    if (tests_) measure_noise(folds_ ? *cells.folded : cells);
+  }
+
   const SplitOptions& options_;
   const RootSums* root_sums_;
   bool smooths_;
+  bool tests_ = false;
+  bool folds_ = false;
   CriterionEntry criterion_{};
   GainUnits units_;
 

@@ -5,7 +5,8 @@ import struct
 
 import numpy as np
 
-from reference.cells import measure
+from reference.cells import add, measure
+from reference.chance import estimates_and_share
 
 
 def numeric_cuts(x):
@@ -15,17 +16,12 @@ def numeric_cuts(x):
     return np.vstack([left, left[:-1] | missing]) if missing.any() else left[:-1]
 
 
-def _level_sums(x, cells, levels):
-    member = x == np.array(levels)[:, None]
-    return member @ cells.weights, member @ cells.sums
-
-
 def _means(x, cells, levels, root_x, root, smoothing):
-    weights, sums = _level_sums(x, cells, levels)
+    weights, sums = cells.by_level(x, levels)
     weights = weights[:, None]
     if not smoothing:
         return sums / weights
-    root_weights, root_sums = _level_sums(root_x, root, levels)
+    root_weights, root_sums = root.by_level(root_x, levels)
     priors = (root_sums / root_weights[:, None])[:, list(map(root.channels.index, cells.channels))]
     if cells.one_channel and len(root.channels) > 2:
         priors /= priors.sum(axis=1, keepdims=True)
@@ -38,18 +34,13 @@ def _means(x, cells, levels, root_x, root, smoothing):
     return (weights * origin + sums + priors * extra) / (weights + extra)
 
 
-def _add(terms):
-    """One after another, which neither `sum` nor `np.sum` promises."""
-    return np.cumsum(terms, axis=0)[-1]
-
-
 def _along_principal_axis(points, weights):
-    points = points - _add(weights[:, None] * points) / _add(weights)
-    axis = points[np.argmax(weights * _add((points * points).T))]
+    points = points - add(weights[:, None] * points) / add(weights)
+    axis = points[np.argmax(weights * add((points * points).T))]
     for _ in range(5):
-        length = math.sqrt(_add(axis * axis))
-        places = _add((points * (axis / length)).T) if length else np.zeros(len(points))
-        axis = _add(weights[:, None] * (places[:, None] * points))
+        length = math.sqrt(add(axis * axis))
+        places = add((points * (axis / length)).T) if length else np.zeros(len(points))
+        axis = add(weights[:, None] * (places[:, None] * points))
     return places
 
 
@@ -58,16 +49,23 @@ def _key(mean, level, level_bits):
     return (bits ^ (2**63 - 1) if bits < 0 else bits) >> level_bits, level
 
 
-def categorical_cuts(x, cells, root_x, root, smoothing, level_bits):
-    """`x` holds levels, with missing as the last."""
+def categorical_cuts(x, cells, root_x, root, smoothing, typical, top_level, classes):
+    """`x` holds levels, with missing as the last. Also the share of its gain that a cut keeps."""
     levels = sorted(set(x))
-    if not cells.one_channel and len(levels) <= 8:
+    tries_all = not cells.one_channel and len(levels) <= 8
+    if top_level >= 16:
+        cells, root = cells.folded(classes), root.folded(classes)
+    if top_level >= 16 and smoothing:
+        means, share = estimates_and_share(x, cells, root_x, root, smoothing)
+    else:
+        means, share = _means(x, cells, levels, root_x, root, smoothing * typical), 1
+    if tries_all:
         codes = [step ^ step >> 1 for step in range(1, 2 ** (len(levels) - 1))]
         subsets = [[level for i, level in enumerate(levels) if code >> i & 1] for code in codes]
     else:
-        means = _means(x, cells, levels, root_x, root, smoothing)
-        weights, _ = _level_sums(x, cells, levels)
+        weights, _ = cells.by_level(x, levels)
         places = means[:, -1] if cells.one_channel else _along_principal_axis(means, weights)
-        keys = sorted(_key(*pair, level_bits) for pair in zip(places, levels, strict=True))
+        bits = top_level.bit_length()
+        keys = sorted(_key(*pair, bits) for pair in zip(places, levels, strict=True))
         subsets = [[level for _, level in keys[:end]] for end in range(1, len(levels))]
-    return np.array([np.isin(x, subset) for subset in subsets])
+    return np.array([np.isin(x, subset) for subset in subsets]), share

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import islice
 
 import numpy as np
 
@@ -30,13 +31,13 @@ def threshold_between(lower, upper):
 
 
 def number_levels(column):
-    """Levels by first appearance, then missing; and how many bits of a sort key they take."""
+    """Levels by first appearance, then missing; and the highest."""
     labels = list(dict.fromkeys(column[~np.isnan(column)]))
     last, shift = max(len(labels), 1) - 1, 0
     while last >> shift > 254:
         shift += 1
     top = ((last >> shift) + 1) << shift if np.isnan(column).any() else last
-    return np.array([top if np.isnan(x) else labels.index(x) for x in column]), top.bit_length()
+    return np.array([top if np.isnan(x) else labels.index(x) for x in column]), top
 
 
 class Learner:
@@ -44,6 +45,8 @@ class Learner:
         self.x, self.y, self.classifies = x, y.reshape(len(y), -1), classifies
         self.parameters = parameters
         self.levels = {j: number_levels(x[:, j]) for j in parameters["categorical_features"]}
+        outputs = range(self.y.shape[1] if classifies else 0)
+        self.classes = [(o, label) for o in outputs for label in np.unique(self.y[:, o])]
 
     def grow(self, key, weights):
         """`weights` is each row's count in the bag, times its weight in the loss."""
@@ -60,10 +63,12 @@ class Learner:
 
     def _cuts(self, rows, feature, cells):
         if feature not in self.levels:
-            return numeric_cuts(self.x[rows, feature])
-        x, level_bits = self.levels[feature]
-        smoothing = self.parameters["category_smoothing"] * self.typical
-        return categorical_cuts(x[rows], cells, x[self.root_rows], self.root, smoothing, level_bits)
+            return numeric_cuts(self.x[rows, feature]), 1
+        x, top = self.levels[feature]
+        smoothing = self.parameters["category_smoothing"]
+        return categorical_cuts(
+            x[rows], cells, x[self.root_rows], self.root, smoothing, self.typical, top, self.classes
+        )
 
     def _allowed(self, cuts, cells):
         rows, weights = cuts.sum(axis=1), cuts @ cells.weights
@@ -80,12 +85,13 @@ class Learner:
         order = randomness.feature_order(key, self.x.shape[1])
         varying = [j for j in order if len(np.unique(self.x[rows, j])) > 1]
         best = -math.inf, None, None
-        for feature in varying[: self.parameters["max_features"]]:
-            cuts = self._cuts(rows, feature, cells)
+        searched = ((feature, *self._cuts(rows, feature, cells)) for feature in varying)
+        candidates = (one for one in searched if one[2] > 0)
+        for feature, cuts, share in islice(candidates, self.parameters["max_features"]):
             cuts = cuts[self._allowed(cuts, cells)]
-            gains = cells.gains(self.parameters["criterion"], cuts)
-            if len(cuts) and gains.max() > best[0]:
-                best = gains.max(), feature, cuts[gains.argmax()]
+            gains, kept = cells.gains(self.parameters["criterion"], cuts, share)
+            if len(cuts) and kept.max() > best[0]:
+                best = kept.max(), feature, cuts[gains.argmax()]
         return best[1:]
 
     def _grow(self, rows, key, depth):

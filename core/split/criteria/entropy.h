@@ -62,6 +62,7 @@ class Entropy : public CriterionDefaults {
   }
   double decrease(double gain) const { return entropy_decrease(node_, f_, outputs_, gain); }
   double impurity() const { return decrease(0); }
+  double no_split() const { return -own_entropy(node_, f_, outputs_); }
 
   // Each class's term is convex, so inside a bucket it lies under its chord. The weights' term is
   // convex too but is subtracted, so it needs the gap below its chord: for a bucket of weight w, at

@@ -1,0 +1,82 @@
+"""The test of a predictor with many levels against chance."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from reference.cells import add, exponent_above
+
+
+def noise(cells):
+    """The typical weight of a row, and the variance of a sum of rows over their weight."""
+    per_weight = 2.0 ** (62 - 2 * exponent_above(cells.weight))
+    squared = sum(map(int, cells.weights * cells.weights * per_weight))
+    row_weight = squared / per_weight / cells.weight
+    if cells.classifies:
+        squares = add(
+            cells.totals[cells.first :] * (1 - cells.totals[cells.first :] / cells.weight)
+        )
+    else:
+        bits = 62 - exponent_above(cells.weight * cells.outputs) - 2 * exponent_above(cells.top)
+        weights = cells.weights[:, None]
+        errors = cells.sums - weights * (cells.totals / cells.weight)
+        squares = sum(map(int, (errors * errors * 2.0**bits / weights).ravel())) / 2.0**bits
+    with np.errstate(all="ignore"):
+        return row_weight, row_weight * squares / (cells.weight - row_weight)
+
+
+def _deviations(x, cells, levels):
+    weights, sums = cells.by_level(x, levels)
+    return weights, sums - weights[:, None] * (cells.totals * (1 / cells.weight))
+
+
+@dataclass
+class Test:
+    """Each level's estimates, and their signal and degrees of freedom."""
+
+    estimates: np.ndarray
+    signal: float
+    freedom: float
+
+    def bar(self, errors):
+        return self.freedom + errors * math.sqrt(2 * self.freedom) + 2
+
+
+def _test(x, cells, priors=0.0, shrinkages=0.0, root_smoothing=0.0, root=None):
+    weights, deviations = _deviations(x, cells, sorted(set(x)))
+    root = root or cells
+    unit = 2.0**16
+    most = 4 * len(x) * unit
+    with np.errstate(all="ignore"):
+        to_root = np.ldexp(1.0, root.response_exponent - cells.response_exponent)
+        smoothing = np.ldexp(root_smoothing, cells.weight_exponent - root.weight_exponent)
+        damping = 1 / (weights + smoothing)
+        estimates = (deviations * to_root + priors * smoothing) * damping[:, None]
+        products = add((deviations * estimates).T[cells.first :])
+        terms = np.fmax(products * (unit / (noise(cells)[1] * to_root)) + most, 0)
+        own = np.fmin(weights * damping * (1 + shrinkages * root_smoothing), 1)
+    signal = (np.round(np.minimum(terms, 2 * most)) - most).sum()
+    freedom = np.round(own * ((cells.weight - weights) * (unit / cells.weight))).sum()
+    return Test(estimates, signal / unit, freedom / unit)
+
+
+def _share(test, bar):
+    return 1 - bar / test.signal if test.signal * (1 - 2**-10) > bar else 0
+
+
+def estimates_and_share(x, cells, root_x, root, smoothing):
+    """For each level of the node, in order; and the share of its gain that a split keeps."""
+    in_root = _test(root_x, root)
+    if not in_root.signal > in_root.bar(2):
+        test = _test(x, cells)
+        return test.estimates, _share(test, test.bar(3))
+    row_weight, _ = noise(root)
+    pooling = max(root.weight - in_root.signal * row_weight, 0) / (in_root.signal - in_root.freedom)
+    weights, deviations = _deviations(root_x, root, sorted(set(x)))
+    shrinkages = 1 / (weights + pooling)
+    priors = (shrinkages[:, None] * deviations)[:, list(map(root.channels.index, cells.channels))]
+    if cells.one_channel and len(root.channels) > 2:
+        priors = (priors - priors[:, :1]) * 0.5
+    test = _test(x, cells, priors, shrinkages, (row_weight + pooling) * (smoothing / 25), root)
+    return test.estimates, 1 if test.signal <= 0 else _share(test, test.freedom)
