@@ -46,6 +46,7 @@ class Frame {
   size_t columns() const { return columns_.size(); }
   const Schema& schema() const { return schema_; }
   const FrameColumn& column(size_t feature) const { return columns_[feature]; }
+  const std::shared_ptr<const ColumnSlots>& slots() const { return columns_.slots(); }
   size_t most_bins() const { return most_bins_; }
   uint32_t top_rank() const { return top_rank_; }
   bool any_missing() const { return any_missing_; }

@@ -146,7 +146,12 @@ class TableSearch {
     }
     TableCuts cuts{
         .order = {}, .first = 1, .last = table_.size() - 1, .subsets = false, .direction = 0};
-    if (context.random_cuts) {
+    if (context.random_cuts && means_.tests(candidate.feature)) {
+      // A random subset of many levels would average their signal away.
+      cuts.order = level_order_.by_mean(candidate.feature, table_, ordering);
+      cuts.first = cuts.last =
+          1 + RandomCut::key_for(context.key, candidate.feature).below(table_.size() - 1, 0);
+    } else if (context.random_cuts) {
       cuts.first = cuts.last = draw_subset(RandomCut::key_for(context.key, candidate.feature));
       cuts.order = drawn_order_;
     } else if (!kOne && !ScoresRows<Criterion> && !cells.one_channel() &&
@@ -159,11 +164,9 @@ class TableSearch {
     }
     const BestStep found = scan_.best<Criterion, kOne>(cells, table_, cuts, context.job);
     if (found.gain == kNoGain) return;
-    // A random subset was not chosen for its gain, so chance has not flattered it.
-    const double gain =
-        share == 1 || context.random_cuts
-            ? found.gain
-            : net_of_chance(found.gain, Criterion<kOne>(cells).no_split(), share, cells.size);
+    const double gain = share == 1 ? found.gain
+                                   : net_of_chance(found.gain, Criterion<kOne>(cells).no_split(),
+                                                   share, cells.size);
     if (!context.best.offer(gain, candidate, 0)) return;
 
     levels_.resize(cuts.order.size());

@@ -8,8 +8,8 @@ from sklearn.utils.metaestimators import available_if
 
 from weald import _core, _gpu, _scores
 from weald._boosting import Boosted, LossFunction, squeezed
+from weald._decision_tree import CATEGORY_SMOOTHING
 from weald._one_fit import one_fit, snapshot
-from weald._random_forest import CATEGORY_SMOOTHING
 from weald._tasks import Classifier, Regressor, label_outputs
 from weald._types import (
     Array,

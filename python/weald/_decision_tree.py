@@ -19,6 +19,8 @@ from weald._types import (
     RandomState,
 )
 
+CATEGORY_SMOOTHING = 50.0
+
 
 class DecisionTree(Estimator):
     _kind = "decision_tree"
@@ -77,7 +79,7 @@ class DecisionTreeClassifier(Classifier, DecisionTree):
         n_jobs: int | None = None,
         random_state: RandomState = None,
         categorical_features: CategoricalFeatures = "from_dtype",
-        category_smoothing: float = 0.0,
+        category_smoothing: float = CATEGORY_SMOOTHING,
         feature_probability: float | None = None,
         feature_weights: PerFeature = None,
         min_gain_ratio: float = 0.0,
@@ -110,7 +112,7 @@ class DecisionTreeRegressor(Regressor, DecisionTree):
         n_jobs: int | None = None,
         random_state: RandomState = None,
         categorical_features: CategoricalFeatures = "from_dtype",
-        category_smoothing: float = 0.0,
+        category_smoothing: float = CATEGORY_SMOOTHING,
         feature_probability: float | None = None,
         feature_weights: PerFeature = None,
         min_gain_ratio: float = 0.0,

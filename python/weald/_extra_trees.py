@@ -1,5 +1,6 @@
 """Forests that try one random cut of each candidate, with scikit-learn's parameters."""
 
+from weald._decision_tree import CATEGORY_SMOOTHING
 from weald._forest import Forest
 from weald._tasks import Classifier, ForestRegressor
 from weald._types import (
@@ -43,7 +44,7 @@ class ExtraTreesClassifier(Classifier, Forest):
         n_jobs: int | None = None,
         random_state: RandomState = None,
         categorical_features: CategoricalFeatures = "from_dtype",
-        category_smoothing: float = 0.0,
+        category_smoothing: float = CATEGORY_SMOOTHING,
         feature_probability: float | None = None,
         feature_weights: PerFeature = None,
         min_gain_ratio: float = 0.0,
@@ -85,7 +86,7 @@ class ExtraTreesRegressor(ForestRegressor, Forest):
         n_jobs: int | None = None,
         random_state: RandomState = None,
         categorical_features: CategoricalFeatures = "from_dtype",
-        category_smoothing: float = 0.0,
+        category_smoothing: float = CATEGORY_SMOOTHING,
         feature_probability: float | None = None,
         feature_weights: PerFeature = None,
         min_gain_ratio: float = 0.0,

@@ -1,5 +1,6 @@
 """Random forests, with scikit-learn's parameters."""
 
+from weald._decision_tree import CATEGORY_SMOOTHING
 from weald._forest import Forest
 from weald._tasks import Classifier, ForestRegressor
 from weald._types import (
@@ -11,8 +12,6 @@ from weald._types import (
     RandomState,
     Sampler,
 )
-
-CATEGORY_SMOOTHING = 50.0
 
 
 class RandomForestClassifier(Classifier, Forest):

@@ -17,7 +17,7 @@ from pyspark.ml.param.shared import (
 )
 from pyspark.sql import Column, DataFrame
 
-from weald._random_forest import CATEGORY_SMOOTHING
+from weald._decision_tree import CATEGORY_SMOOTHING
 from weald.spark import _inputs
 from weald.spark._batches import Features
 
@@ -120,7 +120,7 @@ class TreeParams(HasLabelCol, HasFeaturesCol, HasPredictionCol, HasSeed, HasWeig
             minInstancesPerNode=1,
             minWeightFractionPerNode=0.0,
             minInfoGain=0.0,
-            categorySmoothing=0.0,
+            categorySmoothing=CATEGORY_SMOOTHING,
             seed=0,
             partitioning="auto",
             numWorkers=None,
@@ -172,7 +172,6 @@ class ForestParams(TreeParams):
             subsamplingRate=1.0,
             bootstrap=True,
             computeOobError=False,
-            categorySmoothing=CATEGORY_SMOOTHING,
         )
 
 
