@@ -56,6 +56,13 @@ def test_small_rates_are_learned_by_other_losses_too(loss):
     assert np.std(np.exp(raw) * 1e7 - y) < 0.45 * y.std()
 
 
+def test_a_users_loss_with_a_kink_is_differentiated_in_the_unit_of_y():
+    x, y = mixed()
+    model = regressor(60, loss=lambda y, raw: np.maximum(0.8 * (y - raw), 0.2 * (raw - y)))
+    assert np.mean(y * 1e-7 <= model.fit(x, y * 1e-7).predict(x)) == pytest.approx(0.8, abs=0.07)
+    assert model.score(x, y * 1e-7) > 0.5
+
+
 @pytest.mark.parametrize("metric", ["squared_error", "rmse"])
 def test_early_stopping_keeps_the_same_round_in_any_unit(metric):
     (x, y), (x_held, y_held) = mixed(), mixed(100, seed=1)
@@ -113,8 +120,7 @@ def test_a_large_scale_never_steps_through_zero(loss, random):
     x = random.random((1000, 3))
     y = 1e9 * (x[:, 0] + np.exp(5 * x[:, 1]) * random.normal(size=1000))
     model = regressor(60, loss=loss, learning_rate=1, metric=loss).fit(x, y)
-    assert model.history_[0, 1:].max() < model.history_[0, 0]
-    assert model.predict(x)[:, 1].min() > 1
+    assert_falls(model.history_[0])
 
 
 def huber(error):

@@ -16,7 +16,7 @@
 
 namespace weald {
 
-// Twelve did far worse on real tables.
+// Twelve did worse on real tables.
 inline constexpr size_t kEndLevels = 4;
 
 struct RankedLevels {

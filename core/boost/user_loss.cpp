@@ -48,6 +48,12 @@ std::vector<double> read_losses(const Table& table, const Observations& data, si
 }  // namespace
 
 UserLossFit::UserLossFit(const BoostRequest& request, Job& job) : booster_(request, true, job) {
+  const Observations& data = booster_.data();
+  double largest = 0;
+  for (size_t i = 0; i < data.values.size(); ++i) {
+    if (data.weight(i % data.rows) > 0) largest = std::max(largest, std::abs(data.values[i]));
+  }
+  if (largest > 0) unit_ = std::clamp(largest, 1e-100, 1.0);
   if (booster_.objective().outputs.classifies()) {
     booster_.start_from(booster_.usual_base_scores());
   } else {
@@ -62,8 +68,8 @@ const Observations& UserLossFit::asked_rows() const {
 // A power of two, large enough for the second difference to stand clear of the loss's rounding.
 double UserLossFit::nudge(double score, size_t row) const {
   const double size = std::isfinite(losses_[row]) ? std::abs(losses_[row]) : 0;
-  return power_of_two(
-      exponent_above(std::max({0x1p-14, std::abs(score) * 0x1p-16, std::sqrt(size) * 0x1p-18})));
+  return power_of_two(exponent_above(
+      std::max({unit_ * 0x1p-14, std::abs(score) * 0x1p-16, std::sqrt(size) * 0x1p-18})));
 }
 
 UserLossFit::Question UserLossFit::question() {

@@ -49,6 +49,7 @@ class UserLossFit {
   std::optional<ConstantSearch> search_;  // until the base scores are known
   std::optional<bool> gives_losses_;      // known from the first answer
   std::vector<double> asked_;
+  double unit_ = 1;  // or the size of y if that is less, so that a nudge does not blur a kink
   // Differences need the losses at the scores (probe 0), and then above and below each in turn.
   size_t probe_ = 0;
   std::vector<double> centre_;  // the scores
