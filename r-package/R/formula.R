@@ -137,10 +137,33 @@ fix_term <- function(term, data, environment) {
 
 # Only what the terms use, so that a saved forest does not carry its caller's variables.
 needed_environment <- function(computed, inputs, environment) {
-  used <- as.character(setdiff(unlist(lapply(computed, all.names)), inputs))
-  top <- topenv(environment)
-  is_local <- function(name) !identical(get0(name, environment), get0(name, top))
-  list2env(mget(Filter(is_local, used), environment, inherits = TRUE), parent = top)
+  copy_variables(setdiff(unlist(lapply(computed, all.names)), inputs), environment)
+}
+
+encloses <- function(outer, inner) {
+  is_local <- !identical(inner, topenv(inner)) && !identical(inner, emptyenv())
+  is_local && (identical(outer, inner) || encloses(outer, parent.env(inner)))
+}
+
+# A function that was defined beside those variables would bring them all, so it too gets only the
+# ones that it names.
+copy_variables <- function(names, from, copy = new.env(parent = topenv(from))) {
+  for (name in as.character(names)) {
+    # A name in a function's body may also be that of an argument which its caller was not given.
+    value <- tryCatch(get0(name, from), error = function(error) get0(name, topenv(from)))
+    if (name %in% names(copy) || identical(value, get0(name, topenv(from)))) next
+    copy[[name]] <- value
+    home <- if (is.function(value)) environment(value)
+    if (is.null(home) || !encloses(home, from)) next
+    code <- as.call(c(quote(list), formals(value), body(value)))
+    used <- setdiff(all.names(code), c("", names(formals(value))))
+    environment(copy[[name]]) <- if (identical(home, from)) {
+      copy_variables(used, from, copy)
+    } else {
+      copy_variables(used, home)
+    }
+  }
+  copy
 }
 
 # A term may use a factor's codes or order, so those must be the training factor's.

@@ -141,7 +141,7 @@ refuse_survival <- function(y, name) {
 
 # Text and logical responses are classes.
 as_response <- function(y, name = "y") {
-  if (is.null(y)) refuse(name, " must be given; a forest from a file does not keep it")
+  if (is.null(y)) refuse(name, " must be given; a file does not keep it, nor does Streamline")
   if (is.data.frame(y) && ncol(y) == 1) y <- y[[1]]
   refuse_survival(y, name)
   if (NCOL(y) != 1 || !(is.numeric(y) || is.logical(y) || is_label(y))) {

@@ -53,6 +53,26 @@ test_that("Streamline and butcher leave nothing that grows with the rows", {
   }
 })
 
+test_that("a formula's own functions bring what they use, and not the caller's data", {
+  secret <- runif(5)
+  shift <- 3
+  shifted <- function(values) values + shift
+  grow <- function(learner, hidden, unit) {
+    power <- function(values, times = 2) {
+      unit <- shifted(values)
+      if (times == 1) unit else unit * power(values, times - 1)
+    }
+    learner(y ~ power(size) + kind, cbind(mixed, y = hidden), nTree = 40, seed = 1)
+  }
+  computed <- data.frame((mixed$size + 3) * (mixed$size + 3), mixed$kind)
+  for (learner in c(rfArb, boostArb)) {
+    model <- grow(learner, response)
+    expect_false(holds(in_rds(model$predictors), c(secret, response)))
+    direct <- learner(computed, response, nTree = 40, seed = 1)
+    expect_identical(predict(unserialize(in_rds(model)), mixed), predict(direct, computed))
+  }
+})
+
 test_that("out-of-bag calls refuse other rows", {
   forest <- fit()
   sorted <- mixed[order(mixed$size), ]
