@@ -64,17 +64,17 @@ class BoostedTreesClassifier(Boosted, Classifier):
     ) -> None:
         self._store_parameters(locals())
 
-    @one_fit
     def predict(self, X: Data, offset: Data = None, n_rounds: int | None = None) -> Any:
         """The most probable class of each row, or the first in `classes_` of several such."""
+        fit = snapshot(self)
         return _gpu.beside(
-            X, label_outputs(self._scores(X, offset, n_rounds).classes(), self._classes)
+            X, label_outputs(fit._scores(X, offset, n_rounds).classes(), fit._classes)
         )
 
-    @one_fit
     def predict_proba(self, X: Data, offset: Data = None, n_rounds: int | None = None) -> Any:
         """Rows x `classes_`. A list for several outputs."""
-        return self._by_output(_gpu.beside(X, self._scores(X, offset, n_rounds).linked()))
+        fit = snapshot(self)
+        return fit._by_output(_gpu.beside(X, fit._scores(X, offset, n_rounds).linked()))
 
     @one_fit
     def predict_log_proba(self, X: Data, offset: Data = None, n_rounds: int | None = None) -> Any:
@@ -148,10 +148,10 @@ class BoostedTreesRegressor(Boosted, Regressor):
             return values.reshape(len(values), self.n_outputs_, values.shape[1] // self.n_outputs_)
         return squeezed(values)
 
-    @one_fit
     def predict(self, X: Data, offset: Data = None, n_rounds: int | None = None) -> Any:
         """Rows x outputs x quantiles or (location, scale), without the axes of length 1."""
-        return _gpu.beside(X, self._by_output(self._scores(X, offset, n_rounds).linked()))
+        fit = snapshot(self)
+        return _gpu.beside(X, fit._by_output(fit._scores(X, offset, n_rounds).linked()))
 
     def staged_predict(self, X: Data, offset: Data = None) -> Iterator[Any]:
         """`predict` after each round."""

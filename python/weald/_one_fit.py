@@ -19,7 +19,10 @@ def snapshot(estimator: Owner) -> Owner:
 def one_fit(
     method: Callable[Concatenate[Owner, Arguments], Result],
 ) -> Callable[Concatenate[Owner, Arguments], Result]:
-    """For every method that reads fitted attributes more than once."""
+    """For every method that reads fitted attributes more than once.
+
+    It costs a microsecond, which shows when one row is predicted; `predict` takes its own snapshot.
+    """
 
     @functools.wraps(method)
     def on_snapshot(self: Owner, /, *given: Arguments.args, **named: Arguments.kwargs) -> Result:

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 
 from weald import _core, _gpu, _scores, _targets
-from weald._one_fit import one_fit
+from weald._one_fit import one_fit, snapshot
 from weald._portable import Portable
 from weald._types import Array, Data, Floats, Levels
 
@@ -51,20 +51,20 @@ class Classifier(ClassifierMixin, Portable):  # type: ignore[misc]
         """The share of rows whose class is predicted rightly."""
         return _scores.accuracy(X, y, self.predict(_gpu.on_host(X)), sample_weight)
 
-    @one_fit
     def predict(self, X: Data) -> Any:
         """The most probable class of each row, or the first in `classes_` of several such."""
+        fit = snapshot(self)
         if _gpu.holds(X):
-            by_output = split_outputs(self._predict(X), self._classes)
+            by_output = split_outputs(fit._predict(X), fit._classes)
             positions = np.column_stack([_gpu.on_host(own.argmax(1)) for own in by_output])
-            return _gpu.beside(X, label_outputs(positions, self._classes))
-        model, table = self._read(X)
-        return label_outputs(model.classify(table, self._threads), self._classes)
+            return _gpu.beside(X, label_outputs(positions, fit._classes))
+        model, table = fit._read(X)
+        return label_outputs(model.classify(table, fit._threads), fit._classes)
 
-    @one_fit
     def predict_proba(self, X: Data) -> Any:
         """Rows x `classes_`: the leaves' class shares, averaged. A list for several outputs."""
-        return self._by_output(self._predict(X))
+        fit = snapshot(self)
+        return fit._by_output(fit._predict(X))
 
     @one_fit
     def predict_log_proba(self, X: Data) -> Any:
@@ -85,10 +85,10 @@ class Regressor(RegressorMixin, Portable):  # type: ignore[misc]
     def _by_output(self, values: Floats) -> Any:
         return values[..., 0][()] if self.n_outputs_ == 1 else values
 
-    @one_fit
     def predict(self, X: Data) -> Any:
         """The mean over trees of each row's leaf value; a matrix for several outputs."""
-        return self._by_output(self._predict(X))
+        fit = snapshot(self)
+        return fit._by_output(fit._predict(X))
 
     def score(self, X: Data, y: Data, sample_weight: Data = None) -> Any:
         """R^2, averaged over the outputs."""
