@@ -8,7 +8,7 @@ rows$day <- as.Date(rows$day)
 
 models <- list(
   weighted = rfArb(
-    y ~ size + kind + grade, rows,
+    y ~ size + kind + grade + day, rows,
     nTree = 25, nLevel = 4, nSamp = 40, samplingWeight = rows$weight, seed = 1
   ),
   grouped = rfArb(

@@ -19,7 +19,7 @@ import weald
 
 FIXTURES = Path(__file__).parent / "fixtures"
 VERSIONS = sorted(path for path in FIXTURES.iterdir() if path.is_dir())
-PREDICTORS = ["size", "kind", "grade"]
+PREDICTORS = ["size", "kind", "grade", "day"]
 GRADES = pd.CategoricalDtype(["low", "fair", "good", "top"], ordered=True)
 
 
