@@ -5,7 +5,6 @@
 #include <nanobind/stl/shared_ptr.h>
 
 #include "convert.h"
-#include "forest/fingerprint.h"
 #include "forest/permutation_test.h"
 
 namespace weald::python {
@@ -33,7 +32,6 @@ void bind_frame(nb::module_& module) {
 }
 
 void bind_training(nb::module_& module) {
-  module.def("fingerprint_step", fingerprint_step);
   // A request takes over the columns of x, which is of no further use.
   nb::class_<ForestRequest>(module, "Request")
       .def(
@@ -56,10 +54,6 @@ void bind_training(nb::module_& module) {
           "x"_a, "y"_a, "sample_weights"_a, "groups"_a, "presorted"_a.none(), "earlier"_a.none(),
           "kind"_a, "class_types"_a, "settings"_a, nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>(),
           nb::keep_alive<1, 4>(), nb::keep_alive<1, 5>())
-      .def(
-          "sample_x",
-          [](ForestRequest& self, const HostTable& rows) { self.x_sample = rows.table; },
-          nb::keep_alive<1, 2>())
       .def("draw_bags",
            [](ForestRequest& self, const std::function<HostTable(size_t, size_t)>& sampler) {
              self.bags = draw_bags(

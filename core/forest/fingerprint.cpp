@@ -6,6 +6,9 @@
 #include <functional>
 #include <limits>
 
+#include "device/gpu_library.h"
+#include "device/gpu_matrix.h"
+#include "device/gpu_matrix_api.h"
 #include "model/row_source.h"
 #include "support/bytes.h"
 #include "support/settings.h"
@@ -16,6 +19,12 @@ namespace {
 // These bound the work at some tens of microseconds, which is little even beside one small tree.
 constexpr size_t kHashedCells = size_t{1} << 12;
 constexpr size_t kHashedPerRow = 128;  // of the cells that are not zero
+
+// The rows that count are 0, step, 2 * step, ...
+size_t fingerprint_step(size_t rows, size_t columns) {
+  const size_t hashed_rows = kHashedCells / std::clamp<size_t>(columns, 1, kHashedPerRow);
+  return std::max<size_t>(1, (rows + hashed_rows - 1) / hashed_rows);
+}
 
 // Zero has the key 0, and so adds nothing, whether a sparse matrix stores it or not.
 uint64_t key_of_number(double value) {
@@ -66,14 +75,32 @@ uint64_t hash_table_row(const Schema& schema, const Table& table, const RowSourc
   return hash_row(place, sparse.starts[row + 1] - sparse.starts[row], column_of, key_in);
 }
 
-}  // namespace
-
-size_t fingerprint_step(size_t rows, size_t columns) {
-  const size_t hashed_rows = kHashedCells / std::clamp<size_t>(columns, 1, kHashedPerRow);
-  return std::max<size_t>(1, (rows + hashed_rows - 1) / hashed_rows);
+// Only the rows that count come to the host, and at most 8 MB of them at a time if they are wide.
+uint64_t hash_from_gpu(const Table& table) {
+  const size_t columns = table.width();
+  const size_t step = fingerprint_step(table.rows, columns);
+  const size_t counted = (table.rows + step - 1) / step;
+  const size_t together = std::clamp<size_t>((size_t{1} << 20) / columns, 1, counted);
+  std::vector<double> values(together * columns);
+  uint64_t sum = 0;
+  for (size_t first = 0; first < counted; first += together) {
+    gpu::Matrix part = gpu::matrix_of(table, 0, columns);
+    part.row_stride *= static_cast<ptrdiff_t>(step);
+    part.data += static_cast<ptrdiff_t>(first) * part.row_stride;
+    part.rows = std::min(together, counted - first);
+    gpu::check(gpu::find_api<gpu::MatrixApi>().copy_to_host(&part, values.data()));
+    for (size_t i = 0; i < part.rows; ++i) {
+      sum += hash_row((first + i) * step, columns, std::identity(),
+                      [&](size_t column) { return key_of_number(values[(i * columns) + column]); });
+    }
+  }
+  return sum;
 }
 
+}  // namespace
+
 uint64_t fingerprint(const Schema& schema, const Table& table) {
+  if (table.on_gpu) return hash_from_gpu(table);
   const RowSource source(schema, table);
   const size_t step = fingerprint_step(table.rows, schema.columns);
   uint64_t sum = 0;

@@ -12,9 +12,7 @@
 
 namespace weald {
 
-// The rows that count are 0, step, 2 * step, ...
-size_t fingerprint_step(size_t rows, size_t columns);
-
+// The table may be on a GPU.
 uint64_t fingerprint(const Schema& schema, const Table& table);
 // Of a part of a table of `rows` rows, in which its own rows have these `places`.
 uint64_t fingerprint(const Schema& schema, const Table& part, std::span<const uint32_t> places,

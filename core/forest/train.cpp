@@ -170,13 +170,8 @@ const Table& Training::table() {
 }
 
 uint64_t Training::x_fingerprint() const {
-  const Table& x = request_.x;
-  if (x.rows == 0) return fingerprint(*request_.presorted);
-  if (!x.on_gpu) return fingerprint(frame_->schema(), x);
-  std::vector<uint32_t> places(request_.x_sample.rows);
-  for (size_t i = 0; i < places.size(); ++i)
-    places[i] = static_cast<uint32_t>(i * fingerprint_step(x.rows, x.width()));
-  return fingerprint(frame_->schema(), request_.x_sample, places, x.rows);
+  return request_.x.rows > 0 ? fingerprint(frame_->schema(), request_.x)
+                             : fingerprint(*request_.presorted);
 }
 
 Recipe Training::recipe(Job& job) {

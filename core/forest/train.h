@@ -24,7 +24,6 @@ struct ForestRequest {
   Settings settings;
   GivenBags bags;
   std::shared_ptr<const Model> earlier;  // a warm start keeps this model's trees and adds to them
-  Table x_sample = {};  // if x is on a GPU: a copy of the rows that its fingerprint reads
 };
 
 // Refuses an empty X, and a y of another length.

@@ -141,9 +141,6 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
             list(map(_targets.class_type, classes)),
             self._to_settings(earlier.names if earlier else predictors.names, categorical, classes),
         )
-        if on_gpu:
-            step = _core.fingerprint_step(predictors.rows, predictors.columns)
-            request.sample_x(Predictors(_gpu.to_host(x[::step])).for_training([]))
         if (sampler := getattr(self, "sampler", None)) is not None:
             if not callable(sampler):
                 raise ValueError(

@@ -55,6 +55,15 @@ def test_x_makes_no_trip_through_the_host(host_back_end, cupy, random, monkeypat
     assert model.predict(x).shape == (50,)
 
 
+@pytest.mark.parametrize("shape", [(3000, 4), (40, 70_000)])
+def test_the_hosts_copy_of_a_large_x_passes_for_the_training_rows(cupy, random, shape):
+    x, y = random.integers(3, size=shape, dtype=np.int8), random.normal(size=shape[0])
+    model = weald.RandomForestRegressor(1, max_depth=1, max_features=1, device="cuda")
+    model.fit(cupy.asarray(x)[::-1], y).oob_curve(x[::-1], y)
+    with pytest.raises(ValueError, match="X differs"):
+        model.oob_curve(x, y)
+
+
 @pytest.mark.parametrize(
     "options",
     [{"device": "cpu"}, {"max_bins": 4}, {"oob_score": True}, {"categorical_features": [1]}],
@@ -88,7 +97,7 @@ def test_a_boosted_model_answers_as_for_the_copy_on_the_host(cupy, random, kind,
             assert isinstance(one, cupy.ndarray), call
             np.testing.assert_array_equal(one.get(), other)
     np.testing.assert_array_equal(model.shap_values(there[0]), model.shap_values(here[0]))
-    assert model.score(*there[:3]) == model.score(*here[:3])
+    assert model.score(*there) == model.score(*here)
 
 
 def test_concurrent_callers_score_rows_on_and_beside_thresholds_as_the_cpu_does(cupy, random):
