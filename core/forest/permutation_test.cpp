@@ -15,8 +15,14 @@ namespace {
 // about one distribution for a useless predictor, whatever the others explain. Importance itself
 // does not: a shuffle hands the strongest predictor's part of y to all the rest as noise.
 std::vector<double> evidence(const Model& model, Training& training, Job& job) {
-  auto [means, errors, bias] =
-      permutation_importance(model, training.table(), training.target(), job);
+  // Leaving out the rows that were in every bag may bias it, but alike in all the fits.
+  Target scored = training.target();
+  scored.absent.resize(scored.rows);
+  for (size_t row = 0; row < scored.rows; ++row) {
+    if (std::isnan(model.out_of_bag.predictions[row * model.outputs.width()]))
+      scored.absent[row] = true;
+  }
+  auto [means, errors, bias] = permutation_importance(model, training.table(), scored, job);
   for (size_t i = 0; i < means.size(); ++i) {
     if (means[i] != 0) means[i] /= std::abs(means[i]) + (std::isnan(errors[i]) ? 0 : errors[i]);
   }
