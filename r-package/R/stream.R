@@ -15,7 +15,7 @@
 #' @export
 streamPredict <- function(x, y, newdata, ...) {
   y <- as_response(y)
-  given <- forest_arguments(x, y, ...)
+  given <- c(forest_arguments(x, y, ...), saves_leaves = FALSE)
   levels <- wanted_results(given$quantVec, given$quantiles, "votes", FALSE, FALSE, 0)$levels
   request <- training_request(x, plan_samples(y, given), y, given)
   read <- function(forest) {
