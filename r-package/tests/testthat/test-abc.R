@@ -8,7 +8,8 @@ estimate <- function(parameter = response, given = observed, ...) {
 }
 
 test_that("streamed predictions equal the stored forest's", {
-  for (newdata in list(mixed[1:2, 4:1], transform(mixed, kind = "fir", size = NA_real_))) {
+  unseen <- transform(mixed, kind = replace(as.character(kind), 1, "fir"), size = NA_real_)
+  for (newdata in list(mixed[1:2, 4:1], unseen)) {
     stored <- predict(fit(minLeaf = 2), newdata, quantVec = c(0.1, 0.9))
     streamed <- streamPredict(
       mixed, response, newdata,
