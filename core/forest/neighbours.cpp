@@ -133,7 +133,8 @@ void require_leaves(const Model& model, const std::string& what) {
   if (!keeps_leaves(model))
     refuse(
         what,
-        " need to know which training rows are in each leaf; fit every tree with keep_leaves on");
+        " need to know which training rows are in each leaf. Fit every tree with keep_leaves=True; "
+        "otherwise a model that is saved, or sent to another process, leaves that out");
 }
 
 size_t count_training_rows(const Model& model) {

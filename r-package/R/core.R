@@ -7,7 +7,7 @@ r_names <- c(
   sample_weight = "samplingWeight", class_loss = "classWeight", class_weight = "classWeight",
   category_smoothing = "categorySmoothing", holdout = "nHoldout", n_permutations = "nPermutations",
   "oob_score=True or keep_leaves=True" = "thinLeaves = FALSE",
-  "keep_leaves on" = "thinLeaves = FALSE", "oob_score on" = "rfArb() and noValidate = FALSE",
+  "keep_leaves=True" = "thinLeaves = FALSE", "oob_score on" = "rfArb() and noValidate = FALSE",
   noise_columns = "noiseColumns", pls_share = "plsShare", min_node_size = "minNodeSize",
   oob_rows = "oobRows", X = "x"
 )
