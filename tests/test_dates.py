@@ -161,3 +161,14 @@ def test_warm_start_and_merge_keep_to_the_kind():
     with pytest.raises(ValueError, match="'when' is of dates"):
         model.set_params(n_estimators=8).fit(frame(TREND), TREND)
     assert len(model.fit(through_csv(DAYS), TREND)) == 8
+
+
+def test_abc_takes_no_times_for_numbers():
+    numbers, spans = frame(TREND), frame(pd.to_timedelta(TREND, "h"))
+    for arguments in [
+        (spans, numbers, numbers),
+        (numbers, dict(spans), numbers),
+        (numbers, numbers, spans),
+    ]:
+        with pytest.raises(ValueError, match="holds dates or durations"):
+            weald.abc.estimate(*arguments)

@@ -34,6 +34,8 @@ void check_finite(const Table& table, const std::string& name, Job& job) {
   for (size_t column = 0; column < table.width(); ++column) {
     if (table.columns[column].labels)
       refuse(name, " must hold numbers, but ", describe(column), " holds text or categories");
+    if (is_time(table.columns[column].kind))
+      refuse(name, " must hold numbers, but ", describe(column), " holds dates or durations");
   }
   for_each_stretch(table, job, [&](size_t column, size_t first, std::span<const double> values) {
     const auto bad = std::ranges::find_if_not(values, [](double x) { return std::isfinite(x); });

@@ -23,6 +23,8 @@ std::string trimmed(const std::string& text) {
 std::vector<double> read_parameter(const Table& table, size_t column, const std::string& name) {
   if (table.columns[column].labels)
     refuse("the parameter '", name, "' holds text or categories, and not numbers");
+  if (is_time(table.columns[column].kind))
+    refuse("the parameter '", name, "' holds dates or durations, and not numbers");
   return table.read(column);
 }
 

@@ -27,7 +27,8 @@ streamPredict <- function(x, y, newdata, ...) {
   })
   if (is.factor(y)) {
     colnames(found$values) <- levels(y)
-    return(list(yPred = from_codes(found$classes[, 1], levels(y)), prob = found$values))
+    predicted <- from_codes(found$classes[, 1], levels(y), is.ordered(y))
+    return(list(yPred = predicted, prob = found$values))
   }
   c(list(yPred = found$values[, 1]), if (length(levels) > 0) list(qPred = found$quantiles))
 }

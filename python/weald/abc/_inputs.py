@@ -68,8 +68,8 @@ def _from_columns(columns: Mapping[Any, Data], what: str) -> _core.Table:
             raise ValueError(
                 f"the columns of {what} must be vectors of one length; {name!r} is not"
             )
-        values, labels, _ = _columns.from_numpy(array, f"{name!r} in {what}", categorical=False)
-        table.add(values, None if labels is None else [])
+        values, labels, kind = _columns.from_numpy(array, f"{name!r} in {what}", categorical=False)
+        table.add(values, None if labels is None else [], kind)
     return table
 
 
