@@ -3,6 +3,7 @@
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse
 
@@ -47,19 +48,29 @@ def test_mostly_empty_columns_give_the_dense_trees(random, saved, layout):
     + [
         (
             "x = scipy.sparse.random_array((500, 2**24), density=1e-6, format='csr', rng=random)",
-            "RandomForestRegressor(2, max_depth=4).fit(x, y[:500]).predict(x)",
+            "[kind(2, max_depth=4).fit(x, y[:500]).predict(x[:50])"
+            " for kind in (RandomForestRegressor, BoostedTreesRegressor)]",
         ),
         (
             "x = scipy.sparse.eye_array(5000, format='csr')\n"
             "tree = DecisionTreeRegressor().fit(x, np.arange(5000) % 2)",
             "tree.shap_values(x[:1])",
         ),
+        ("trees = ExtraTreesClassifier(1).fit(x, np.arange(5000))", "trees.predict(x)"),
     ],
-    ids=["levels x classes", "the same, plain", "the same, restaged", "columns", "deep SHAP"],
+    ids=["levels x classes", "the same, plain", "the same, restaged", "columns", "deep SHAP", "labels"],
 )
 def test_memory_follows_the_data(prepare, call):
     (kilobytes,) = run(f"import scipy.sparse\n{prepare}\nprint(peak_growth(lambda: {call}))")
     assert int(kilobytes) < 40_000
+
+
+@pytest.mark.parametrize("form", [np.asarray, scipy.sparse.csr_array, pd.DataFrame])
+def test_labels_of_many_classes_are_right_in_every_block(random, form):
+    x, y = random.integers(1, 10**6, size=(2500, 2)).astype(float), random.permutation(2500)
+    with pytest.warns(UserWarning, match="unique classes"):
+        trees = weald.ExtraTreesClassifier(1, random_state=0).fit(x, y)
+    np.testing.assert_array_equal(trees.predict(form(x)), y)
 
 
 def test_shap_values_of_a_very_deep_tree_add_up():

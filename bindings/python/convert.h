@@ -65,7 +65,7 @@ inline constexpr size_t kBriefWork = 1 << 18;
 // and tells `on_progress`, if given, how far the job is.
 template <class Work>
 auto run(Threads threads, size_t steps, const Work& work, nb::handle on_progress = nb::none()) {
-  Job job(threads);
+  Job job = Job::for_host(threads);
   std::invoke_result_t<Work, Job&> result;
   const auto tick = [&] {
     const nb::gil_scoped_acquire held;

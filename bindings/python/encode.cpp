@@ -45,10 +45,15 @@ void bind_encoding(nb::class_<Model>& model) {
                      return kinds;
                    })
       .def_prop_ro("categories", [](const Model& self) {
-        std::map<size_t, Labels> labels;
+        std::map<size_t, std::vector<std::optional<std::string>>> labels;
         for (size_t column = 0; column < self.schema.columns; ++column) {
-          if (const Levels* levels = self.schema.levels_of(column))
-            labels[column] = levels->labels();
+          const Levels* levels = self.schema.levels_of(column);
+          if (levels == nullptr) continue;
+          auto& own = labels[column];
+          own.assign(levels->labels().begin(), levels->labels().end());
+          for (size_t level = 0; level < own.size(); ++level) {
+            if (levels->is_forgotten(level)) own[level].reset();
+          }
         }
         return labels;
       });

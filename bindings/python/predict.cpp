@@ -46,9 +46,7 @@ void bind_prediction(nb::class_<Model>& model) {
       .def(
           "classify",
           [](const Model& self, const HostTable& x, Threads threads) {
-            const auto work = [&](Job& job) {
-              return likeliest_classes(self.outputs, predict(self, x.table, job));
-            };
+            const auto work = [&](Job& job) { return classify(self, x.table, job); };
             return to_numpy(run(threads, walks(self, x), work), {x.table.rows, self.outputs.count});
           },
           "x"_a, "threads"_a.none())

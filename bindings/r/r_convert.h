@@ -52,7 +52,7 @@ Rcpp::RObject class_matrix(const Outputs& outputs, const std::vector<double>& pr
 // far the job is. `threads` is 0 for all.
 template <class Work>
 auto run(int threads, const Work& work, SEXP on_progress = R_NilValue) {
-  Job job(threads == 0 ? -1 : threads);
+  Job job = Job::for_host(threads == 0 ? -1 : threads);
   std::invoke_result_t<Work, Job&> result;
   const auto tick = [&] {
     Rcpp::checkUserInterrupt();

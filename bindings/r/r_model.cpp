@@ -43,7 +43,7 @@ Rcpp::List schema(SEXP forest) {
     const Levels* own = model->schema.levels_of(column);
     if (own == nullptr) continue;
     columns.push_back(static_cast<int>(column + 1));
-    levels.push_back(own->labels());
+    levels.push_back(own->remembered_labels());
   }
   return Rcpp::List::create(
       Named("columns") = model->schema.columns, Named("names") = from_labels(model->schema.names),

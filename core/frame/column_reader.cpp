@@ -54,7 +54,7 @@ double ColumnReader::read_number(double value) const {
   const double level = read_label(number_text(value));
   if (!(level >= 0) && levels_->are_mostly_words()) {
     refuse(describe_column(schema_.names, column_), " holds ", kind_in_words(given_kind_),
-           ", but the model knows it by labels such as '", levels_->labels()[0], "'");
+           ", but the model knows it by labels such as '", levels_->remembered_labels()[0], "'");
   }
   return level;
 }

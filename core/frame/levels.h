@@ -17,9 +17,12 @@ namespace weald {
 // names nor the host's codes matter.
 class Levels {
  public:
+  // How often training saw a level. The numbers are part of the model format.
+  enum class Seen : uint8_t { kOften, kOnce, kOnceAndForgotten };
+
   Levels();
-  // `once` has a flag for each label, or is empty if none is set.
-  explicit Levels(const Labels& labels, std::vector<uint8_t> once = {}, double unknown_share = 1);
+  // `seen` is empty, or has an entry for each level; `labels` are then those not forgotten.
+  explicit Levels(const Labels& labels, std::vector<Seen> seen = {}, double unknown_share = 1);
 
   uint32_t add(const std::string& label);
   // Takes the training rows that each level has. Levels that were counted before stay as they are,
@@ -27,13 +30,20 @@ class Levels {
   void count(std::span<const uint32_t> rows_by_level);
   // Adds the levels of another fit, and returns the number that each now has.
   std::vector<uint32_t> merge(const Levels& other);
+  // Without the labels that were seen once and are not `needed`: they are then unknown. The other
+  // levels keep their numbers. Returns nothing if there is no such label.
+  std::optional<Levels> forgetting(const std::vector<bool>& needed) const;
 
   // Failing an exact match, a label finds the level with its plain spelling, or else the only one
   // that is spelt alike. See spelling.h.
   std::optional<uint32_t> find(const std::string& label) const;
 
+  // By level. That of a forgotten level is empty.
   const Labels& labels() const { return labels_; }
-  bool seen_once(size_t level) const { return level < once_.size() && once_[level] != 0; }
+  Labels remembered_labels() const;
+  Seen seen(size_t level) const { return level < seen_.size() ? seen_[level] : Seen::kOften; }
+  bool seen_once(size_t level) const { return seen(level) != Seen::kOften; }
+  bool is_forgotten(size_t level) const { return seen(level) == Seen::kOnceAndForgotten; }
   // The expected share of new rows whose level is none of these: Good and Turing's estimate, which
   // is the share of training rows that were alone in their level. It is 1 if nothing was counted.
   double unknown_share() const { return unknown_share_; }
@@ -48,7 +58,7 @@ class Levels {
   const Spellings& spellings() const;
 
   Labels labels_;
-  std::vector<uint8_t> once_;
+  std::vector<Seen> seen_;
   double unknown_share_ = 1;
   std::unordered_map<std::string, uint32_t> numbers_;
   std::shared_ptr<Spellings> spellings_;

@@ -261,7 +261,7 @@ Model deserialize(std::string_view bytes, const Job& job) {
 }
 
 std::string saved_bytes(const Model& model, const Job& job) {
-  const std::optional<Model> thin = without_unasked_rows(model);
+  const std::optional<Model> thin = as_saved(model);
   return serialize(thin ? *thin : model, job);
 }
 

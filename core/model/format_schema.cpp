@@ -1,25 +1,32 @@
 #include "model/format_schema.h"
 
+#include <algorithm>
+
 namespace weald {
 namespace {
 
 void write_levels(Writer& out, const Levels& levels) {
-  std::vector<uint8_t> once(levels.labels().size());
-  for (size_t level = 0; level < once.size(); ++level)
-    once[level] = levels.seen_once(level) ? 1 : 0;
-  out(levels.labels());
-  out(once);
+  std::vector<uint8_t> seen(levels.labels().size());
+  for (size_t level = 0; level < seen.size(); ++level)
+    seen[level] = static_cast<uint8_t>(levels.seen(level));
+  out(levels.remembered_labels());
+  out(seen);
   out(levels.unknown_share());
 }
 
 Levels read_levels(Reader& in, uint64_t version) {
   const auto labels = in.get<Labels>();
   if (version == 1) return Levels(labels);
-  auto once = in.get<std::vector<uint8_t>>();
+  using Seen = Levels::Seen;
+  std::vector<Seen> seen;
+  for (const uint8_t code : in.get<std::vector<uint8_t>>()) seen.push_back(static_cast<Seen>(code));
+  const size_t forgotten = std::ranges::count(seen, Seen::kOnceAndForgotten);
   const auto unknown_share = in.get<double>();
-  if (once.size() != labels.size() || !(unknown_share > 0 && unknown_share <= 1))
+  if (seen.size() != labels.size() + forgotten ||
+      std::ranges::any_of(seen, [](Seen one) { return one > Seen::kOnceAndForgotten; }) ||
+      !(unknown_share > 0 && unknown_share <= 1))
     refuse_damaged("a column's levels are inconsistent");
-  return Levels(labels, std::move(once), unknown_share);
+  return Levels(labels, std::move(seen), unknown_share);
 }
 
 }  // namespace

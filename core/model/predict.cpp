@@ -44,13 +44,12 @@ void add_trees(const Model& model, std::span<const Member> members, const RowSou
   });
 }
 
-std::vector<double> predict(const Model& model, const Table& table, Job& job) {
-  if (model.is_boosted())
-    return apply_link(model, raw_scores(model, table, {}, model.rounds(), job));
-  const RowSource source(model.schema, table);
+namespace {
+
+std::vector<double> average_trees(const Model& model, const RowSource& source, Job& job) {
   const size_t width = model.outputs.width();
   const auto means = [&](double factor) {
-    std::vector<double> sums(table.rows * width);
+    std::vector<double> sums(source.rows() * width);
     add_trees(model, model.members, source, factor, sums, job);
     for (double& sum : sums) sum /= static_cast<double>(model.members.size()) * factor;
     return sums;
@@ -58,6 +57,14 @@ std::vector<double> predict(const Model& model, const Table& table, Job& job) {
   std::vector<double> result = means(1);
   mend_overflow(result, [&] { return means(kHeadroom); });
   return result;
+}
+
+}  // namespace
+
+std::vector<double> predict(const Model& model, const Table& table, Job& job) {
+  if (model.is_boosted())
+    return apply_link(model, raw_scores(model, table, {}, model.rounds(), job));
+  return average_trees(model, RowSource(model.schema, table), job);
 }
 
 std::vector<int64_t> likeliest_classes(const Outputs& outputs,
@@ -69,6 +76,21 @@ std::vector<int64_t> likeliest_classes(const Outputs& outputs,
       classes.push_back(std::max_element(first, first + std::ssize(labels)) - first);
       first += std::ssize(labels);
     }
+  }
+  return classes;
+}
+
+std::vector<int64_t> classify(const Model& model, const Table& table, Job& job) {
+  constexpr size_t kMostProbabilities = size_t{1} << 22;  // 32 MB
+  model.require_forest("classes from leaves' shares");
+  const size_t step = std::max<size_t>(1, kMostProbabilities / model.outputs.width());
+  RowSource source(model.schema, table);
+  std::vector<int64_t> classes;
+  for (size_t first = 0; first < table.rows; first += step) {
+    source.narrow(first, std::min(step, table.rows - first));
+    const std::vector<int64_t> own =
+        likeliest_classes(model.outputs, average_trees(model, source, job));
+    classes.insert(classes.end(), own.begin(), own.end());
   }
   return classes;
 }

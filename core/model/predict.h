@@ -48,6 +48,9 @@ std::vector<double> predict(const Model& model, const Table& table, Job& job);
 std::vector<int64_t> likeliest_classes(const Outputs& outputs,
                                        std::span<const double> probabilities);
 
+// The same for a forest and a table, without holding all the rows' probabilities at once.
+std::vector<int64_t> classify(const Model& model, const Table& table, Job& job);
+
 // Rows x trees: the number of the node that the row ends in.
 std::vector<int64_t> apply(const Model& model, const Table& table, Job& job);
 

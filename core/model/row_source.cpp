@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <new>
 
 namespace weald {
 namespace {
@@ -19,7 +20,7 @@ ptrdiff_t distance(const ColumnView& from, const ColumnView& to) {
 
 }  // namespace
 
-RowSource::RowSource(const Schema& schema, const Table& table) : table_(table) {
+RowSource::RowSource(const Schema& schema, const Table& table) : table_(table), rows_(table.rows) {
   schema.check(table);
   if (table.sparse) {
     is_float_ = schema.categories.empty() && table.sparse->fits_float;
@@ -54,7 +55,7 @@ template <class T>
 void RowSource::convert(size_t first, size_t rows, T* out) const {
   const size_t width = table_.columns.size();
   for (size_t column = 0; column < width; ++column) {
-    read_values(table_.columns[column], first, rows, out + column, width);
+    read_values(table_.columns[column], first_row_ + first, rows, out + column, width);
   }
   for (const auto& [column, reader] : readers_) reader.convert(out + column, rows, width);
   for (size_t i = 0; !order_.empty() && i < rows; ++i) {
@@ -69,10 +70,21 @@ void RowSource::reorder(size_t column, std::vector<uint32_t> order) {
 }
 
 double RowSource::at(size_t row, size_t column) const {
-  double value = table_.at(row, column);
+  double value = table_.at(first_row_ + row, column);
   if (const auto reader = readers_.find(column); reader != readers_.end())
     reader->second.convert(&value, 1, 1);
   return value;
+}
+
+// calloc's pages take no memory until they are written. That pays if most never will be.
+void* RowSource::zeroed_tile(BlockMemory& memory) const {
+  constexpr size_t kPageBytes = 4096;
+  const size_t bytes = (most_rows() * row_bytes()) + sizeof(double);
+  if (table_.sparse->indices.size() * kPageBytes > bytes)
+    return memory.values.reserve_zeroed((bytes / sizeof(double)) + 1);
+  if (!memory.zero_pages) memory.zero_pages.reset(std::calloc(bytes + kCacheLine, 1));
+  if (!memory.zero_pages) throw std::bad_alloc();
+  return memory.zero_pages.get();
 }
 
 // A few rows, laid out by column, since rows of a sparse matrix mostly pass the same nodes.
@@ -80,8 +92,7 @@ template <class T>
 RowBlock RowSource::scatter(size_t first, size_t rows, BlockMemory& memory) const {
   const SparseRows& sparse = *table_.sparse;
   const size_t stride = most_rows();
-  T* tile = reinterpret_cast<T*>(
-      memory.values.reserve_zeroed((stride * row_bytes() / sizeof(double)) + 1));
+  T* tile = static_cast<T*>(zeroed_tile(memory));
   const auto write = [&](bool clears) {
     for (size_t row = 0; row < memory.rows; ++row) {
       for (size_t i = sparse.starts[memory.first + row]; i < sparse.starts[memory.first + row + 1];
@@ -91,7 +102,7 @@ RowBlock RowSource::scatter(size_t first, size_t rows, BlockMemory& memory) cons
     }
   };
   write(true);
-  memory.first = first;
+  memory.first = first_row_ + first;
   memory.rows = rows;
   write(false);
   for (const auto& [column, reader] : readers_) {
@@ -114,7 +125,7 @@ RowBlock RowSource::block(size_t first, size_t rows, BlockMemory& memory) const 
     return is_float_ ? scatter<float>(first, rows, memory) : scatter<double>(first, rows, memory);
   if (in_place_) {
     const ColumnView& column = table_.columns.front();
-    return {.data = column.data + (static_cast<ptrdiff_t>(first) * column.stride),
+    return {.data = column.data + (static_cast<ptrdiff_t>(first_row_ + first) * column.stride),
             .row_stride = column.stride,
             .column_stride = column_stride_,
             .rows = rows,

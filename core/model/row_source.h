@@ -2,7 +2,9 @@
 // matrix, or else converted a block at a time, as ColumnReader does.
 #pragma once
 
+#include <cstdlib>
 #include <map>
+#include <memory>
 #include <vector>
 
 #include "frame/column_reader.h"
@@ -34,7 +36,12 @@ struct RowBlock {
 
 // One thread's room for blocks.
 struct BlockMemory {
+  struct Free {
+    void operator()(void* block) const { std::free(block); }
+  };
+
   Buffer<double> values;
+  std::unique_ptr<void, Free> zero_pages;  // in place of `values`, for very few sparse entries
   size_t first = 0;  // the sparse rows that it holds; it is zero apart from them
   size_t rows = 0;
 };
@@ -43,7 +50,12 @@ class RowSource {
  public:
   RowSource(const Schema& schema, const Table& table);
 
-  size_t rows() const { return table_.rows; }
+  size_t rows() const { return rows_; }
+  // From now on, its rows are these of the table. It must not be reordered.
+  void narrow(size_t first, size_t rows) {
+    first_row_ = first;
+    rows_ = rows;
+  }
   bool is_sparse() const { return table_.sparse != nullptr; }
   size_t most_rows() const;  // in a block
   size_t row_bytes() const { return table_.width() * (is_float_ ? sizeof(float) : sizeof(double)); }
@@ -69,8 +81,11 @@ class RowSource {
   RowBlock scatter(size_t first, size_t rows, BlockMemory& memory) const;
   template <class T>
   void convert(size_t first, size_t rows, T* out) const;
+  void* zeroed_tile(BlockMemory& memory) const;
 
   const Table& table_;
+  size_t first_row_ = 0;
+  size_t rows_;
   std::map<size_t, ColumnReader> readers_;  // of the columns that need one
   size_t reordered_column_ = 0;
   std::vector<uint32_t> order_;  // empty unless a column is reordered

@@ -1,6 +1,9 @@
 #include "model/strip.h"
 
 #include <algorithm>
+#include <map>
+#include <utility>
+#include <vector>
 
 namespace weald {
 namespace {
@@ -44,18 +47,35 @@ void strip_bags(Model& model) {
   }
 }
 
-}  // namespace
+// Those of the model's categories that can do without some labels, and what is left of them.
+std::map<size_t, Levels> thinner_categories(const Model& model) {
+  std::map<size_t, std::vector<bool>> needed;
+  for (const auto& [column, levels] : model.schema.categories) {
+    for (size_t level = 0; level < levels.labels().size() && !needed.contains(column); ++level) {
+      if (levels.seen(level) == Levels::Seen::kOnce) needed[column].resize(levels.labels().size());
+    }
+  }
+  for (size_t i = 0; i < model.members.size() && !needed.empty(); ++i) {
+    const Tree& tree = *model.members[i].tree;
+    for (const Split& split : tree.splits) {
+      const auto own = split.categorical() ? needed.find(split.feature()) : needed.end();
+      if (own == needed.end()) continue;
+      for (const LevelSet& set : {tree.left_levels(split), tree.right_levels(split)})
+        set.for_each(own->second.size(), [&](uint32_t level) { own->second[level] = true; });
+    }
+  }
+  std::map<size_t, Levels> thinner;
+  for (const auto& [column, flags] : needed) {
+    if (std::optional<Levels> rest = model.schema.categories.at(column).forgetting(flags))
+      thinner.emplace(column, std::move(*rest));
+  }
+  return thinner;
+}
 
-Model stripped(Model model) {
+void strip_rows(Model& model) {
   strip_leaves(model);
   strip_bags(model);
   model.out_of_bag.predictions = std::vector<double>();
-  return model;
-}
-
-bool is_on(const Model& model, const std::string& name) {
-  const auto found = model.settings.find(name);
-  return found != model.settings.end() && found->second == Setting(true);
 }
 
 std::optional<Model> without_unasked_rows(const Model& model) {
@@ -67,7 +87,10 @@ std::optional<Model> without_unasked_rows(const Model& model) {
   if (!is_on(model, "oob_score")) {
     const bool has_more = has_leaves || !model.out_of_bag.predictions.empty() ||
                           std::ranges::any_of(model.members, has_listed_plan);
-    return has_more ? std::optional(stripped(model)) : std::nullopt;
+    if (!has_more) return std::nullopt;
+    Model thin = model;
+    strip_rows(thin);
+    return thin;
   }
   // Intervals need the leaves, unless keep_leaves is off and they are those of an earlier fit.
   const auto wanted = model.settings.find("keep_leaves");
@@ -75,6 +98,29 @@ std::optional<Model> without_unasked_rows(const Model& model) {
     return std::nullopt;
   Model thin = model;
   strip_leaves(thin);
+  return thin;
+}
+
+}  // namespace
+
+Model stripped(Model model) {
+  strip_rows(model);
+  for (auto& [column, levels] : thinner_categories(model))
+    model.schema.categories[column] = std::move(levels);
+  return model;
+}
+
+bool is_on(const Model& model, const std::string& name) {
+  const auto found = model.settings.find(name);
+  return found != model.settings.end() && found->second == Setting(true);
+}
+
+std::optional<Model> as_saved(const Model& model) {
+  std::optional<Model> thin = without_unasked_rows(model);
+  for (auto& [column, levels] : thinner_categories(model)) {
+    if (!thin) thin = model;
+    thin->schema.categories[column] = std::move(levels);
+  }
   return thin;
 }
 

@@ -1,5 +1,6 @@
 // What a model holds for each training row: responses, the leaves' members, the weights, groups or
-// rows from which its bags were drawn, and out-of-bag predictions and errors.
+// rows from which its bags were drawn, out-of-bag predictions and errors, and labels such as names,
+// which training saw once and no split needs.
 #pragma once
 
 #include <optional>
@@ -17,6 +18,6 @@ bool is_on(const Model& model, const std::string& name);
 
 // The same trees, with only what the settings keep_leaves and oob_score ask to be saved. Returns
 // nothing if the model holds no more than that, which spares a copy.
-std::optional<Model> without_unasked_rows(const Model& model);
+std::optional<Model> as_saved(const Model& model);
 
 }  // namespace weald

@@ -22,15 +22,21 @@ struct LevelSet {
   bool contains(uint32_t level) const {
     return holds_level(words.data(), words.size(), is_list, level);
   }
-  // Those below `count`.
+  // These two take the levels below `count`.
+  template <class Visit>
+  void for_each(size_t count, const Visit& visit) const {
+    const auto take = [&](uint32_t level) {
+      if (level < count) visit(level);
+    };
+    for (uint32_t i = 0; i < words.size(); ++i) {
+      if (is_list) take(words[i]);
+      for (uint32_t bits = is_list ? 0 : words[i]; bits != 0; bits &= bits - 1)
+        take((32 * i) + std::countr_zero(bits));
+    }
+  }
   std::vector<uint32_t> levels(size_t count) const {
     std::vector<uint32_t> listed;
-    if (is_list) listed.assign(words.begin(), words.end());
-    for (uint32_t i = 0; !is_list && i < words.size(); ++i) {
-      for (uint32_t bits = words[i]; bits != 0; bits &= bits - 1)
-        listed.push_back((32 * i) + std::countr_zero(bits));
-    }
-    std::erase_if(listed, [&](uint32_t level) { return level >= count; });
+    for_each(count, [&](uint32_t level) { listed.push_back(level); });
     return listed;
   }
 };

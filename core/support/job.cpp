@@ -17,9 +17,13 @@ namespace weald {
 
 Job::Job(std::optional<long long> n_jobs) : n_jobs_(n_jobs.value_or(-1)) {
   if (n_jobs_ == 0) refuse("n_jobs must be a positive number of threads, or -1 for all; got 0");
+}
+
+Job Job::for_host(std::optional<long long> n_jobs) {
   // If memory is too short even for this, a failure could not be reported in any case.
   prepare_to_throw();
   copy_environment();
+  return Job(n_jobs);
 }
 
 size_t Job::workers(size_t tasks) const {

@@ -19,8 +19,9 @@ struct Cancelled : std::exception {
 class Job {
  public:
   // `n_jobs` as in scikit-learn, except that no value means every CPU the process may use.
-  // Call it on the host's thread, while no other can set an environment variable.
   explicit Job(std::optional<long long> n_jobs);
+  // The same, on the host's calling thread, while no other can set an environment variable.
+  static Job for_host(std::optional<long long> n_jobs);
 
   // A part of another job, with threads of its own. It stops when that job does.
   Job(Job& whole, size_t threads)

@@ -10,16 +10,15 @@ from weald import _core
 from weald._types import Floats
 
 
-def _codes(labels: list[str], is_ordered: bool) -> dict[str, float]:
+def _codes(labels: list[str | None], is_ordered: bool) -> dict[str, float]:
     """A level that is a number stands for itself, unless its column is ordered or has text."""
-    numbers = [_core.parse_number(label) for label in labels]
+    places = {label: float(i) for i, label in enumerate(labels) if label is not None}
     own = {
         label: number
-        for label, number in zip(labels, numbers, strict=True)
+        for label, number in zip(places, map(_core.parse_number, places), strict=True)
         if number is not None and math.isfinite(number) and _core.number_text(number) == label
     }
-    places = {label: float(i) for i, label in enumerate(labels)}
-    return own if len(own) == len(labels) and not is_ordered else places
+    return own if len(own) == len(places) and not is_ordered else places
 
 
 def category_codes(model: _core.Model) -> dict[int, dict[str, float]]:
@@ -30,14 +29,15 @@ def category_codes(model: _core.Model) -> dict[int, dict[str, float]]:
 
 def to_matrix(model: _core.Model, table: _core.Table) -> Floats:
     """A level that the model does not know gets a number that stands for none."""
-    matrix = model.encode(table)
+    matrix, categories = model.encode(table), model.categories
     for column, codes in category_codes(model).items():
         unknown = (
             -1.0 if -1 not in codes.values() else math.nextafter(min(codes.values()), -math.inf)
         )
         present = ~np.isnan(matrix[:, column])
         levels = matrix[present, column].astype(np.intp)
-        matrix[present, column] = np.array([*codes.values(), unknown])[levels]
+        by_level = [unknown if label is None else codes[label] for label in categories[column]]
+        matrix[present, column] = np.array([*by_level, unknown])[levels]
     return matrix
 
 
