@@ -28,11 +28,13 @@ def test_random_labels_change_no_prediction(task, tree_type, random):
     np.testing.assert_array_equal(make(25, tree_type=tree_type).fit(x, y).predict_raw(x), expected)
 
 
-def test_whole_class_weights_are_no_evidence(random):
+def test_whole_weights_are_no_evidence(random):
     x = pd.DataFrame({"a": random.normal(size=ROWS)})
     y = x.a + random.normal(size=ROWS) > 2
     x["ticket"] = pd.Categorical(random.integers(600, size=ROWS))
     model = classifier(25, class_weight={False: 1, True: 12}).fit(x, y)
+    assert model.feature_importances_.tolist() == [1, 0]
+    model = classifier(25).fit(x, y, random.integers(5, 40, ROWS))
     assert model.feature_importances_.tolist() == [1, 0]
 
 
@@ -80,12 +82,21 @@ def test_having_an_address_at_all_is_learned():
     np.testing.assert_allclose(model.predict(x), x.mail.notna(), atol=1e-12)
 
 
-def test_whole_weights_and_sparse_tables_count_levels_as_dense_copies_do(random):
+def test_sparse_tables_count_levels_as_dense_ones_do(random):
     codes = random.integers(150, size=500) * (random.random(500) < 0.7)
     x = np.column_stack([codes, random.integers(9, size=500)]) * 1.0
-    y, copies = codes % 5 + random.normal(size=500), random.integers(1, 3, 500)
+    y, weights = codes % 5 + random.normal(size=500), random.integers(1, 3, 500)
     model = regressor(categorical_features=[0])
-    expected = model.fit(x.repeat(copies, axis=0), y.repeat(copies)).predict(x)
+    expected = model.fit(x, y, weights).predict(x)
     assert model.feature_importances_[0] > 0.5
-    for form in (np.asarray, scipy.sparse.csr_array):
-        np.testing.assert_array_equal(model.fit(form(x), y, copies).predict(x), expected)
+    sparse = scipy.sparse.csr_array(x)
+    np.testing.assert_array_equal(model.fit(sparse, y, weights).predict(x), expected)
+
+
+def test_whole_weights_are_copies_among_few_levels(random):
+    codes = np.r_[random.integers(6, size=200), 6, 7]
+    x, y = codes[:, None] * 1.0, codes % 5 + random.normal(size=202)
+    copies = np.r_[random.integers(4, size=200), 1, 9]
+    model = regressor(categorical_features=[0], min_child_weight=1)
+    expected = model.fit(x.repeat(copies, axis=0), y.repeat(copies)).predict(x)
+    np.testing.assert_array_equal(model.fit(x, y, copies).predict(x), expected)

@@ -68,8 +68,7 @@ def test_memory_follows_the_data(prepare, call):
 @pytest.mark.parametrize("form", [np.asarray, scipy.sparse.csr_array, pd.DataFrame])
 def test_labels_of_many_classes_are_right_in_every_block(random, form):
     x, y = random.integers(1, 10**6, size=(2500, 2)).astype(float), random.permutation(2500)
-    with pytest.warns(UserWarning, match="unique classes"):
-        trees = weald.ExtraTreesClassifier(1, random_state=0).fit(x, y)
+    trees = weald.ExtraTreesClassifier(1, random_state=0).fit(x, y)
     np.testing.assert_array_equal(trees.predict(form(x)), y)
 
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -28,7 +29,7 @@ uint32_t dominant_bin(const FrameColumn& column, size_t rows) {
 }  // namespace
 
 BinnedRows::BinnedRows(const Frame& source, std::span<const uint32_t> copies, Job& job)
-    : frame(source), columns(source.columns()) {
+    : frame(source), columns(source.columns(), source.slots()) {
   const auto runs = frame.is_sparse() ? frame.runs(job) : nullptr;
   for (uint32_t feature = 0; feature < columns.size(); ++feature) {
     const FrameColumn& column = frame.column(feature);
@@ -60,17 +61,21 @@ BinnedRows::BinnedRows(const Frame& source, std::span<const uint32_t> copies, Jo
 bool BinnedRows::count_levels(uint32_t feature, const RunColumns* runs,
                               std::span<const uint32_t> copies) {
   const FrameColumn& column = frame.column(feature);
+  // Among many levels a weight is no evidence, or it would make a column of names look like signal.
+  const uint32_t most = column.distinct > kFewLevels ? 1 : UINT32_MAX;
+  const auto count_of = [&](uint32_t own) { return std::min(own, most); };
   std::vector<uint32_t> counts(column.top_rank() + 1);
   if (runs != nullptr) {
     const RunColumn& own = runs->columns[feature];
-    own.for_each([&](size_t row, uint32_t bin) { counts[bin] += copies[row]; });
+    own.for_each([&](size_t row, uint32_t bin) { counts[bin] += count_of(copies[row]); });
     if (own.implicit != kNoRank) {
       counts[own.implicit] +=
-          std::reduce(copies.begin(), copies.end()) - std::reduce(counts.begin(), counts.end());
+          std::transform_reduce(copies.begin(), copies.end(), 0U, std::plus(), count_of) -
+          std::reduce(counts.begin(), counts.end());
     }
   } else {
     const RankView ranks{column.ranks, column.width, column.mask};
-    for (size_t row = 0; row < copies.size(); ++row) counts[ranks[row]] += copies[row];
+    for (size_t row = 0; row < copies.size(); ++row) counts[ranks[row]] += count_of(copies[row]);
   }
   std::vector<bool> lone(counts.size());
   for (uint32_t level = 0; level < column.distinct; ++level) lone[level] = counts[level] < 2;

@@ -23,15 +23,15 @@ struct BinnedColumn {
 };
 
 struct BinnedRows {
-  // `copies` says how many observations each row is. Without it, no level is lone and no column has
-  // many.
+  // `copies` says how many copies each row stands for. Without it, no level is lone and no column
+  // has many.
   BinnedRows(const Frame& source, std::span<const uint32_t> copies, Job& job);
 
   // For a sparse frame.
   uint32_t listed_bin(size_t feature, size_t row) const;
 
   const Frame& frame;
-  std::vector<BinnedColumn> columns;
+  ByColumn<BinnedColumn> columns;
   std::vector<uint32_t> varying;  // the columns that have bins
   // For a column that has any: whether each bin is a level that training saw at most once.
   std::map<uint32_t, std::vector<bool>> lone_levels;

@@ -137,7 +137,7 @@ std::vector<Cut> BoostGrower::search(std::span<BoostedNode> nodes, CutGains* car
 // A level that has no room for its histograms goes in batches.
 Cut BoostGrower::search_level(std::span<BoostedNode> nodes, Crew& crew) {
   if (nodes[0].histogram != nullptr) return search(nodes, nullptr, crew)[0];
-  CutGains carried(binned_.columns.size());
+  CutGains carried(binned_.columns.size(), binned_.columns.slots());
   Cut cut;
   while (!nodes.empty()) {
     const auto batch = nodes.first(std::min(nodes.size(), histograms_.batch_size()));

@@ -46,10 +46,9 @@ Booster::Booster(const BoostRequest& request, bool has_users_loss, Job& job)
       evaluation_(reader_, objective_, request.evaluation, training_),
       scores_(checked_offsets()),
       start_(objective_, data_, options_, scores_),
-      copies_(count_observations()),
       frame_(bin(job)),
-      binned_(frame_, copies_, job),
-      cells_(objective_, data_, options_, start_, copies_),
+      binned_(frame_, count_copies(), job),
+      cells_(objective_, data_, options_, start_),
       builder_((options_.on_device ? gpu_histograms : cpu_histograms)(binned_,
                                                                       cells_.units().layout.lanes)),
       threads_(job.workers(kMostThreads)),
@@ -77,9 +76,9 @@ std::vector<double> Booster::checked_offsets() const {
   return transposed(read_offsets(training_.offsets, data_.rows, objective_.scores), data_.rows);
 }
 
-// How many observations each row is, for telling levels from chance; none if nothing asks. A whole
-// sample weight is a count, but a class weight adds no evidence.
-std::vector<uint32_t> Booster::count_observations() const {
+// How many copies each row stands for, to find the levels that are lone; none if nothing asks. A
+// whole sample weight is a count, but a class weight is not.
+std::vector<uint32_t> Booster::count_copies() const {
   if (schema_.categories.empty() || options_.category_smoothing == 0) return {};
   SettingsReader none({});
   std::vector<uint32_t> copies =

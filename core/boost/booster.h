@@ -54,7 +54,7 @@ class Booster {
 
  private:
   std::vector<double> checked_offsets() const;
-  std::vector<uint32_t> count_observations() const;
+  std::vector<uint32_t> count_copies() const;
   Frame bin(Job& job);
   void add_new_trees(Crew& crew);
 
@@ -70,7 +70,6 @@ class Booster {
   Evaluation evaluation_;
   std::vector<double> scores_;
   Start start_;
-  std::vector<uint32_t> copies_;  // from count_observations
   Frame frame_;
   BinnedRows binned_;
   RowCells cells_;

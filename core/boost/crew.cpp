@@ -1,5 +1,7 @@
 #include "boost/crew.h"
 
+#include "support/threads.h"
+
 namespace weald {
 namespace {
 
@@ -39,13 +41,12 @@ void Crew::take_tasks(size_t member) {
 
 void Crew::share(size_t tasks, const std::function<void(size_t, size_t)>& body) {
   while (threads_.size() + 1 < std::min(size_, tasks)) {
-    try {
-      threads_.emplace_back([this, member = threads_.size() + 1] {
-        for (; unclaimed_ != kDismissed; await_change(unclaimed_, 0)) take_tasks(member);
-      });
-    } catch (const std::exception&) {
-      break;  // the system has no thread to spare; those that started do all the tasks
-    }
+    threads_.reserve(std::min(size_, tasks));
+    std::thread thread = try_thread([this, member = threads_.size() + 1] {
+      for (; unclaimed_ != kDismissed; await_change(unclaimed_, 0)) take_tasks(member);
+    });
+    if (!thread.joinable()) break;  // those that started do all the tasks
+    threads_.push_back(std::move(thread));
   }
   body_ = &body;
   tasks_ = tasks;

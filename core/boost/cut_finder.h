@@ -15,7 +15,7 @@
 namespace weald {
 
 // For each column, the gain of each cut, with missing rows on the right and then on the left.
-using CutGains = std::vector<std::array<std::vector<double>, 2>>;
+using CutGains = ByColumn<std::array<std::vector<double>, 2>>;
 
 struct NodeGroup {
   std::span<int64_t* const> histograms;

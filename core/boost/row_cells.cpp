@@ -24,21 +24,14 @@ CellLayout choose_layout(const Objective& objective, const Observations& data) {
 }
 
 // Two rows at a time, in lanes that are the same for every instruction set.
-template <bool kCopied>
-Moments sum_moments(std::span<const uint32_t> rows, const int64_t* gradients, size_t lanes,
-                    std::span<const uint32_t> copies) {
+Moments sum_moments(std::span<const uint32_t> rows, const int64_t* gradients, size_t lanes) {
   using Pair [[gnu::vector_size(16)]] = double;
   Pair counts{};
   Pair squares{};
   Pair fourth_powers{};
   const auto add = [&](uint32_t first, uint32_t second, Pair shares) {
-    Pair gradient{static_cast<double>(gradients[first * lanes]),
-                  static_cast<double>(gradients[second * lanes])};
-    if constexpr (kCopied) {
-      const Pair own{static_cast<double>(copies[first]), static_cast<double>(copies[second])};
-      gradient /= own;
-      shares *= own;
-    }
+    const Pair gradient{static_cast<double>(gradients[first * lanes]),
+                        static_cast<double>(gradients[second * lanes])};
     const Pair square = gradient * gradient;
     counts += shares;
     squares += shares * square;
@@ -54,15 +47,8 @@ Moments sum_moments(std::span<const uint32_t> rows, const int64_t* gradients, si
 }  // namespace
 
 RowCells::RowCells(const Objective& objective, const Observations& data,
-                   const BoostOptions& options, const Start& start,
-                   std::span<const uint32_t> copies)
-    : objective_(objective),
-      data_(data),
-      options_(options),
-      start_(start),
-      copies_(std::ranges::all_of(copies, [](uint32_t count) { return count <= 1; })
-                  ? copies.first(0)
-                  : copies) {
+                   const BoostOptions& options, const Start& start)
+    : objective_(objective), data_(data), options_(options), start_(start) {
   const CellLayout layout = choose_layout(objective, data);
   const int weight_scale = data.whole_weights ? 0 : kSumBits - exponent_above(data.total_weight);
   exponents_.assign(layout.scores * (layout.curved ? 2 : 1), kUnset);
@@ -170,13 +156,12 @@ std::vector<Moments> RowCells::moments(std::span<const uint32_t> rows, Crew& cre
   const size_t scores = objective_.scores;
   const size_t block = std::max<size_t>(64, 8192 / scores);
   const size_t blocks = std::max<size_t>(1, (rows.size() + block - 1) / block);
-  const auto sum = copies_.empty() ? sum_moments<false> : sum_moments<true>;
   std::vector<Moments> sums(blocks * scores);
   crew.run(blocks, rows.size() * scores, [&](size_t i, size_t /*member*/) {
     const Portion own(rows.size(), i, blocks);
     for (size_t score = 0; score < scores; ++score) {
       sums[(i * scores) + score] =
-          sum(rows.subspan(own.first, own.size()), &cells_[score], units_.layout.lanes, copies_);
+          sum_moments(rows.subspan(own.first, own.size()), &cells_[score], units_.layout.lanes);
     }
   });
   for (size_t i = scores; i < sums.size(); ++i) sums[i % scores].add(sums[i]);

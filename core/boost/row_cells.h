@@ -16,9 +16,9 @@ namespace weald {
 
 class RowCells {
  public:
-  // `copies` says how many observations each row is. It and `start` must outlive the cells.
+  // `start` must outlive the cells.
   RowCells(const Objective& objective, const Observations& data, const BoostOptions& options,
-           const Start& start, std::span<const uint32_t> copies);
+           const Start& start);
 
   // From `given`, or if that is null, from the loss at `scores`. Returns false if a derivative, or
   // their sum, is not finite.
@@ -42,7 +42,6 @@ class RowCells {
   const BoostOptions& options_;
   const BoostKernels& kernels_ = boost_kernels();
   const Start& start_;
-  std::span<const uint32_t> copies_;  // none if all are 1
   Rounding rounding_;
   std::vector<int> exponents_;  // each term's magnitudes add up to less than 2 to this power
   Units units_;

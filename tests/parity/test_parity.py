@@ -74,7 +74,7 @@ def predictors(r, random, form):
         return numbers, numbers
     frame = pd.DataFrame(numbers[:, :3], columns=["a", "b", "größe"])
     frame["kind"] = random.choice(np.array(["érable", "ash", "NA", None]), ROWS)
-    frame["site"] = random.integers(40, size=ROWS).astype(str)
+    frame["site"] = np.char.add("site ", random.integers(40, size=ROWS).astype(str))
     for name in ("kind", "site"):
         send(r, name, frame[name].to_numpy(object))
     r("x <- data.frame(x[, 1:3], kind, factor(site))")

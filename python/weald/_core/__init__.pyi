@@ -33,7 +33,7 @@ class Model:
     columns: int
     names: list[str]
     categorical_columns: list[int]
-    categories: dict[int, list[str]]
+    categories: dict[int, list[str | None]]
     scales: dict[int, str]
     outputs: int
     width: int
