@@ -22,10 +22,12 @@ struct Cells {
   uint64_t squared_errors;
   Noise noise;
 
-  // A node draws and searches in rounds, until it has declined none of a round's candidates.
+  // A node draws and searches in rounds, until it has met its CandidateQuota.
   uint32_t wanted;
   uint32_t candidates;
+  uint32_t dismissed;  // of the round's candidates
   uint32_t declined;
+  uint32_t any_passed;     // in any round
   uint32_t next_position;  // in its order of predictors
 };
 
@@ -158,7 +160,7 @@ void restage(Stream& stream, Level level, const std::vector<Node>& nodes,
              const std::vector<uint32_t>& lefts_before, Memory& memory);
 void round_nodes(Stream& stream, Level level, bool is_root);
 Extent draw_candidates(Stream& stream, Level level, Memory& memory);
-// Returns whether some node declined a candidate, and so is to draw again.
+// Returns whether some node is to draw again.
 bool search(Stream& stream, Level level, Extent extent, Memory& memory);
 void judge(Stream& stream, Level level);
 

@@ -32,7 +32,9 @@ class LevelSearch {
     const bool tested = data.smooths && many_levels;
     const double share = tested ? test(count, channels) : 1;
     if (share == 0) {
-      add_to(own_.level.cells[own_.node].declined, 1U);
+      Cells& cells = own_.level.cells[own_.node];
+      add_to(own_.level.tree.trusts[own_.feature()].trusted() ? cells.declined : cells.dismissed,
+             1U);
       return 0;
     }
     for (size_t c = channels.first(); !tested && !subsets && c < channels.count(); ++c)

@@ -111,7 +111,7 @@ WEALD_SHARED void add_noise(const Level& level, size_t place) {
   const uint32_t row = level.row_at(place);
   const NoiseTerms terms = noise_terms(level, node);
   const auto weight = static_cast<double>(level.tree.weights[row]);
-  add_to(cells.squared_weights, static_cast<uint64_t>(terms.squared_weight(weight)));
+  add_to(cells.squared_weights, static_cast<uint64_t>(terms.of_squared_weight(weight * weight)));
   for (size_t output = 0; data.classes == nullptr && output < data.outputs; ++output) {
     const double mean =
         static_cast<double>(level.totals[(node * data.width) + output]) / cells.weight;

@@ -167,9 +167,11 @@ bool search(Stream& stream, Level level, Extent extent, Memory& memory) {
   stream.zero(&level.extent->draws_more, sizeof(uint32_t));
   stream.each(level.count, [=] WEALD_SHARED(size_t node) {
     Cells& cells = level.cells[node];
+    if (cells.candidates > cells.declined + cells.dismissed) cells.any_passed = 1;
     // A node that got fewer than it wanted has come to the end of its order.
-    cells.wanted = cells.candidates == cells.wanted ? cells.declined : 0;
-    cells.candidates = cells.declined = 0;
+    const bool goes_on = cells.wanted > 0 && cells.candidates == cells.wanted;
+    cells.wanted = goes_on ? larger(cells.dismissed, 1 - cells.any_passed) : 0;
+    cells.candidates = cells.declined = cells.dismissed = 0;
     raise_to(level.extent->draws_more, cells.wanted);
   });
   stream.download(&extent, level.extent, 1);

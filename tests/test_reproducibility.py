@@ -58,9 +58,15 @@ def test_forests_match_stored_hashes(instruction_set):
         weald.RandomForestRegressor(**shared).fit(x, y / 7, words[:, 1] / 3),
         weald.RandomForestClassifier(**shared).fit(x, y % 2),
         weald.RandomForestClassifier(criterion="entropy", **shared).fit(x, y // 300),
+        weald.RandomForestRegressor(**shared).fit(x, y + words[:, 4] // 30 % 5 * 40),
     ]
     hashes = [hashlib.sha256(outputs(model, x).tobytes()).hexdigest()[:16] for model in models]
-    assert hashes == ["dfc6425daa56e8c8", "292e397c53c8205e", "a6275ac4ca0e7959"]
+    assert hashes == [
+        "cce27cf436472a80",
+        "6925b29e5846c72a",
+        "3613ab6f92796dc9",
+        "15d30a6564317485",
+    ]
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -58,7 +58,14 @@ def test_mostly_empty_columns_give_the_dense_trees(random, saved, layout):
         ),
         ("trees = ExtraTreesClassifier(1).fit(x, np.arange(5000))", "trees.predict(x)"),
     ],
-    ids=["levels x classes", "the same, plain", "the same, restaged", "columns", "deep SHAP", "labels"],
+    ids=[
+        "levels x classes",
+        "the same, plain",
+        "the same, restaged",
+        "columns",
+        "deep SHAP",
+        "labels",
+    ],
 )
 def test_memory_follows_the_data(prepare, call):
     (kilobytes,) = run(f"import scipy.sparse\n{prepare}\nprint(peak_growth(lambda: {call}))")

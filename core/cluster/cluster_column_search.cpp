@@ -88,7 +88,10 @@ class ColumnSearch final : public JointSearch {
     }
     places_.resize(std::max(places_.size(), nodes_.size()));
     while (!open.empty()) {
-      for (const size_t i : open) places_[i].clear();
+      for (const size_t i : open) {
+        places_[i].all.clear();
+        places_[i].declined_first = 0;
+      }
       for_each_tree(trees, [&](PartialProposer& proposer, Level& level, const auto& own) {
         proposer.list_varying(level.nodes(), own(horizons), own(places_));
       });
@@ -105,19 +108,30 @@ class ColumnSearch final : public JointSearch {
     }
   }
 
-  // For each open node, its referee sends the place after the last candidate, or 0 if too few vary.
+  // For each open node, its referee sends the place after the last candidate, or 0 if more are
+  // needed.
   Mail count_places(const std::vector<size_t>& open, size_t wanted) {
     std::vector<Outbox> lists(network_.size());
-    for (const size_t i : open) lists[network_.keeper(i)].rising(places_[i]);
+    for (const size_t i : open) {
+      lists[network_.keeper(i)].rising(places_[i].all);
+      lists[network_.keeper(i)].whole(places_[i].declined_first);
+    }
     Mail mail = network_.exchange(std::move(lists));
     Outbox verdicts;
     std::vector<uint32_t> all;
     for (const size_t i : open) {
       if (!network_.keeps(i)) continue;
       all.clear();
-      for (Inbox& in : mail.inboxes) in.rising(positions_, all);
+      uint32_t first_passed = positions_;
+      for (Inbox& in : mail.inboxes) {
+        const size_t start = all.size();
+        in.rising(positions_, all);
+        const size_t passed = start + in.whole(all.size() - start);
+        if (passed < all.size()) first_passed = std::min(first_passed, all[passed]);
+      }
       std::ranges::sort(all);
-      verdicts.whole(all.size() < wanted ? 0 : all[wanted - 1] + 1);
+      const bool enough = all.size() >= wanted && first_passed < positions_;
+      verdicts.whole(enough ? std::max(all[wanted - 1], first_passed) + 1 : 0);
     }
     mail.finish();
     return network_.broadcast(verdicts);
@@ -192,7 +206,7 @@ class ColumnSearch final : public JointSearch {
   std::vector<OpenNode*> nodes_;
   std::vector<Proposal*> proposals_;
   std::vector<uint32_t> ends_;
-  std::vector<std::vector<uint32_t>> places_;
+  std::vector<Places> places_;
   std::vector<Bid> bids_;
 };
 

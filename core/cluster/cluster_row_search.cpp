@@ -170,16 +170,16 @@ class RowSearch final : public JointSearch {
     Outbox verdicts;
     for (size_t i = network_.rank(); i < inquiries_.size(); i += network_.size()) {
       Inquiry& inquiry = inquiries_[i];
-      size_t wanted = inquiry.wanted;
-      if (wanted == 0) continue;
+      CandidateQuota quota{.wanted = inquiry.wanted, .any_passed = !inquiry.candidates.empty()};
+      if (quota.wanted == 0) continue;
       for (const uint32_t feature : inquiry.asked) {
         LevelSums sums = histograms_.add_up(mail.inboxes, feature, inquiry.own.cells);
-        if (wanted == 0 || !inquiry.search->is_candidate(*inquiry.node, inquiry.own.cells, sums))
-          continue;
-        inquiry.candidates.push_back(std::move(sums));
-        --wanted;
+        if (quota.wanted == 0 || sums.levels.size() < 2) continue;
+        const Verdict verdict = inquiry.search->judge(*inquiry.node, inquiry.own.cells, sums);
+        quota.take(verdict);
+        if (verdict == Verdict::kPassed) inquiry.candidates.push_back(std::move(sums));
       }
-      if (is_exhausted(inquiry)) wanted = 0;
+      const size_t wanted = is_exhausted(inquiry) ? 0 : quota.wanted;
       verdicts.whole(wanted);
       if (wanted > 0) continue;
       Proposal& proposal = *inquiry.proposal;

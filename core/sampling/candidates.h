@@ -48,8 +48,8 @@ class CandidateDrawer {
     }
   }
 
-  // This categorical predictor is not listed. It is handed to draw's `passes`, and counts as a
-  // candidate if that returns true.
+  // This categorical predictor is not listed, but handed to draw's `trial`. Unless
+  // trial.may_pass(feature), it is as if constant. Otherwise trial.judge(candidate) is a Verdict.
   void put_on_trial(size_t feature) { states_[feature] = kOnTrial; }
 
   size_t knowledge() const { return trail_.size(); }
@@ -62,12 +62,13 @@ class CandidateDrawer {
     }
   }
 
-  template <class Passes>
-  Candidates draw(RandomKey key, NodeRows node, size_t wanted, const Passes& passes) {
+  template <class Trial>
+  WEALD_INLINE Candidates draw(RandomKey key, NodeRows node, size_t wanted, Trial& trial) {
     FeatureStream stream(key, static_cast<uint32_t>(frame_.columns()), options_);
     Candidate* numeric = numeric_.data();
     Candidate* categorical = categorical_.data();
     uint32_t drawn = 0;
+    bool any_passed = false;
     for (FeatureStream::Batch batch; drawn < std::min(wanted, live_) && stream.next(batch);) {
       FeatureStream::Batch features;
       size_t count = 0;
@@ -80,14 +81,17 @@ class CandidateDrawer {
       for (size_t i = 0; i < count && drawn < wanted; ++i) {
         const uint32_t feature = features[i];
         const RankView ranks = node.ranks(frame_, feature);
-        if (!varies(ranks, node)) {
+        const State state = states_[feature];
+        if ((state == kOnTrial && !trial.may_pass(feature)) || !varies(ranks, node)) {
           learn(feature, kConstant);
           --live_;
           continue;
         }
-        const State state = states_[feature];
         if (state == kOnTrial) {
-          drawn += static_cast<uint32_t>(passes(Candidate{feature, 2 * drawn}));
+          const bool any_listed = numeric != numeric_.data() || categorical != categorical_.data();
+          CandidateQuota quota{.wanted = wanted - drawn, .any_passed = any_passed || any_listed};
+          drawn += static_cast<uint32_t>(quota.take(trial.judge(Candidate{feature, 2 * drawn})));
+          any_passed = quota.any_passed;
           continue;
         }
         *numeric = *categorical = {feature, 2 * drawn};

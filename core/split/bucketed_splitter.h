@@ -40,13 +40,10 @@ class BucketedSplitter final : public Splitter {
                           .key = node.key,
                           .random_cuts = random_cuts_,
                           .best = {}};
-    const auto passes = [&](const Candidate& candidate) {
-      rules_.criterion().search(context, {.numeric = {}, .categorical = {&candidate, 1}}, scratch_);
-      return std::exchange(context.declined, 0) == 0;
-    };
+    Trial trial{.splitter = *this, .context = context};
     drawer_.rewind(node.knowledge);
     Candidates candidates =
-        drawer_.draw(node.key, node.rows, rules_.candidates_wanted(node), passes);
+        drawer_.draw(node.key, node.rows, rules_.candidates_wanted(node), trial);
     node.knowledge = drawer_.knowledge();
     if (context.best.gain != kNoGain) {
       // The searches of numbers leave a tie to what they find there, so they must start afresh.
@@ -69,6 +66,23 @@ class BucketedSplitter final : public Splitter {
   }
 
  private:
+  // Searches each predictor that may be declined as soon as it is drawn.
+  struct Trial {
+    WEALD_INLINE bool may_pass(size_t feature) const {
+      return !splitter.scratch_.tables.declines_unseen(feature, context.node.size);
+    }
+    WEALD_INLINE Verdict judge(const Candidate& candidate) {
+      if (!std::exchange(has_noise, true)) splitter.rules_.measure(splitter.cells_);
+      splitter.rules_.criterion().search(context, {.numeric = {}, .categorical = {&candidate, 1}},
+                                         splitter.scratch_);
+      return std::exchange(context.verdict, Verdict::kPassed);
+    }
+
+    BucketedSplitter& splitter;
+    SearchContext& context;
+    bool has_noise = false;
+  };
+
   const Frame& frame_;
   const Job& job_;
   bool random_cuts_;

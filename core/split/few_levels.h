@@ -1,5 +1,5 @@
 // The search of categorical predictors with few levels, for nodes with one channel. It finds what
-// CategoricalSearch would, but here each vector lane takes one candidate, and nothing is sorted:
+// TableSearch would, but here each vector lane takes one candidate, and nothing is sorted:
 // the cut after a level sends left every level whose key is no greater.
 #pragma once
 

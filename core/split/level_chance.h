@@ -7,8 +7,8 @@
 // a signal equal to the estimates' degrees of freedom, the *freedom*. Without smoothing, the two
 // are the sum of squares between levels and the k - 1 of an analysis of variance.
 //
-// A split keeps the share of its gain that chance does not explain. If there is none, the node
-// declines the predictor, which then counts as constant there.
+// A split's gain is discounted by the share of the signal that chance explains. If that is all of
+// it, the node declines the predictor. CandidateQuota says how that counts toward its candidates.
 //
 // Every sum is of integers, so the order of rows and levels does not matter. V is double, or a
 // vector. The constants were chosen with benchmarks/accuracy.py.
@@ -23,40 +23,43 @@
 
 WEALD_KERNELS_BEGIN
 
-// The terms that each row adds to a node's Noise. The sums stay below 2^62.
+// The terms that each row adds to a node's Noise. They are to be truncated to integers, whose sums
+// stay below 2^62.
 class NoiseTerms {
  public:
   // No row's sum exceeds its weight times `top`.
   WEALD_INLINE NoiseTerms(double weight, double top, size_t outputs)
       : weight_(weight),
-        per_weight_(power_of_two(62 - (2 * exponent_above(weight)))),
-        per_error_(power_of_two(62 - exponent_above(weight * static_cast<double>(outputs)) -
-                                (2 * exponent_above(top)))) {}
+        weight_bits_(62 - (2 * exponent_above(weight))),
+        error_bits_(62 - exponent_above(weight * static_cast<double>(outputs)) -
+                    (2 * exponent_above(top))) {}
 
-  WEALD_INLINE int64_t squared_weight(double weight) const {
-    return static_cast<int64_t>(weight * weight * per_weight_);
+  WEALD_INLINE double of_squared_weight(double square) const {
+    return square * power_of_two(weight_bits_);
   }
   // `mean` is the node's total over its weight.
-  WEALD_INLINE int64_t squared_error(double weight, double sum, double mean) const {
-    const double error = sum - (weight * mean);
-    return static_cast<int64_t>(error * error * per_error_ / weight);
+  template <class V>
+  WEALD_INLINE V squared_error(V weight, V sum, double mean) const {
+    const V error = sum - (weight * mean);
+    return error * error * power_of_two(error_bits_) / weight;
   }
 
   // The sum of squares about the mean: from the rows' terms, or that of one class's indicator.
   WEALD_INLINE double of_responses(int64_t squared_errors) const {
-    return static_cast<double>(squared_errors) / per_error_;
+    return static_cast<double>(squared_errors) * power_of_two(-error_bits_);
   }
   WEALD_INLINE double of_class(double total) const { return total * (1 - (total / weight_)); }
 
   WEALD_INLINE Noise noise(int64_t squared_weights, double squares) const {
-    const double row_weight = static_cast<double>(squared_weights) / per_weight_ / weight_;
+    const double row_weight =
+        static_cast<double>(squared_weights) * power_of_two(-weight_bits_) / weight_;
     return {.row_weight = row_weight, .variance = row_weight * squares / (weight_ - row_weight)};
   }
 
  private:
   double weight_;
-  double per_weight_;
-  double per_error_;
+  int weight_bits_;
+  int error_bits_;
 };
 
 // How far a level's sum in one channel lies from its share of the node's total.
@@ -82,12 +85,18 @@ struct LevelTrust {
 // The test of one predictor in one node. `Cells` has NodeCells' names.
 class ChanceTest {
  public:
+  // A smaller node declines a predictor that is not trusted. It could hardly pass, and such nodes
+  // are so many that some would by chance.
+  static constexpr size_t kLeastUntrustedRows = 64;
+
   template <class Cells>
   WEALD_INLINE ChanceTest(const Cells& node, const Cells& root, LevelTrust trust)
       : noise_(node.noise),
         weight_(node.weight),
         trusted_(trust.trusted()),
-        unit_(power_of_two(smaller(16, 60 - (2 * exponent_above(static_cast<double>(node.size)))))),
+        is_small_(node.size < kLeastUntrustedRows),
+        unit_(power_of_two(unit_bits(node.size))),
+        per_unit_(power_of_two(-unit_bits(node.size))),
         most_(4 * static_cast<double>(node.size) * unit_),
         to_root_(trusted_ ? scaled(1, root.response_exponent - node.response_exponent) : 1),
         per_product_(unit_ / (noise_.variance * to_root_)),
@@ -125,26 +134,30 @@ class ChanceTest {
   // The share of its gain that a split keeps; 0 if the predictor is declined.
   WEALD_INLINE double share(const Sums& sums) const {
     const double signal = signal_of(sums);
-    const double freedom = static_cast<double>(sums.freedom) / unit_;
+    const double freedom = static_cast<double>(sums.freedom) * per_unit_;
+    if (!trusted_ && is_small_) return 0;
     // Priors that run against the node's own means cannot have been flattered by them.
     if (trusted_ && signal <= 0) return 1;
     // A predictor that shows nothing in the root may still matter beside another. Every node tries
     // it, so the bar is high.
     const double bar =
         trusted_ ? freedom : freedom + (kNodeErrors * sqrt(2 * freedom)) + kNodeSlack;
-    return signal * (1 - kLeastShare) > bar ? 1 - (bar / signal) : 0;
+    if (!(signal * (1 - kLeastShare) > bar)) return 0;
+    // The cuts of numbers are flattered by chance too, so a trusted predictor is charged less.
+    return trusted_ ? sqrt(1 - (bar / signal)) : 1 - (bar / signal);
   }
 
   // For a test of the root itself, with no trust. `smoothing` is the setting category_smoothing.
   WEALD_INLINE LevelTrust trust(const Sums& sums, double smoothing) const {
     const double signal = signal_of(sums);
-    const double freedom = static_cast<double>(sums.freedom) / unit_;
+    const double freedom = static_cast<double>(sums.freedom) * per_unit_;
     if (!(signal > freedom + (kRootErrors * sqrt(2 * freedom)) + kNodeSlack)) return {};
     // The variance within levels over that between them, as in a model of random effects.
     const double within = larger(weight_ - (signal * noise_.row_weight), 0.0);
     const double pooling = within / (signal - freedom);
-    return {.pooling = pooling,
-            .smoothing = (noise_.row_weight + pooling) * (smoothing / kUsualPooling)};
+    // The less noisy a level's rows, the sooner those in a node outweigh its prior.
+    const double rows = smaller((noise_.row_weight + pooling) / 25, noise_.row_weight / 4);
+    return {.pooling = pooling, .smoothing = rows * smoothing};
   }
 
  private:
@@ -154,17 +167,23 @@ class ChanceTest {
   static constexpr double kNodeErrors = 3;
   static constexpr double kNodeSlack = 2;
   static constexpr double kLeastShare = 0x1p-10;  // less may be no more than rounding
-  static constexpr double kUsualPooling = 25;     // rows, at which the setting applies as given
+
+  // As many as keep the sums within 63 bits.
+  WEALD_INLINE static int unit_bits(size_t rows) {
+    return smaller(16, 60 - (2 * exponent_above(static_cast<double>(rows))));
+  }
 
   WEALD_INLINE double signal_of(const Sums& sums) const {
     const uint64_t offset = sums.levels * static_cast<uint64_t>(most_);
-    return static_cast<double>(static_cast<int64_t>(sums.signal - offset)) / unit_;
+    return static_cast<double>(static_cast<int64_t>(sums.signal - offset)) * per_unit_;
   }
 
   Noise noise_;
   double weight_;
   bool trusted_;
+  bool is_small_;
   double unit_;  // of the terms
+  double per_unit_;
   double most_;  // that a level may add to the signal, or take from it
   double to_root_;
   double per_product_;

@@ -19,7 +19,7 @@ class LevelLanes {
     const Sums sums(cells);
     auto* __restrict histogram =
         reinterpret_cast<Entry*>(histogram_.reserve_zeroed(2 * kPlaneSize * sizeof(Entry)));
-    if (node.size < kFewRows || lanes > 2) {
+    if (node.size < kShortNode || lanes > 2) {
       fill<kLanes>(frame, node, cells, sums, feature, histogram);
     } else if (lanes == 2) {
       fill<2>(frame, node, cells, sums, feature, histogram);
@@ -38,7 +38,8 @@ class LevelLanes {
 
  private:
   static constexpr size_t kPlaneSize = kFewLevels * kLanes;
-  static constexpr size_t kFewRows = 24;  // which do not repay a choice that is hard to predict
+  static constexpr size_t kShortNode =
+      24;  // rows that do not repay a choice that is hard to predict
 
   template <size_t kCount, class Sums, class Feature>
   WEALD_INLINE static void fill(const Frame& frame, NodeRows node, const NodeCells& cells,

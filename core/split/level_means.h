@@ -34,6 +34,10 @@ class LevelMeans {
     WEALD_INLINE double at(bool of_rival, size_t level) const {
       return (of_rival ? rival : own)[level];
     }
+    // Of a tested predictor.
+    WEALD_INLINE double deviation(size_t level) const {
+      return rival != nullptr ? contrast(own[level], rival[level]) : own[level];
+    }
   };
 
   LevelMeans(const Frame& frame, double smoothing) : frame_(frame), smoothing_(smoothing) {}
@@ -78,36 +82,49 @@ class LevelMeans {
     if (smoothing_ == 0) return {};
     const size_t levels = frame_.column(feature).top_rank() + size_t{1};
     if (priors_[feature].empty()) find_priors(feature, levels);
-    const auto of = [&](size_t c) {
-      return priors_[feature].data() + (root_channel(*root_cells_, cells, c) * levels);
-    };
-    const bool duel = cells.one_channel() && root_cells_->channels > 2;
-    return {.own = of(channel), .rival = duel ? of(0) : nullptr};
+    return pick(priors_[feature].data(), levels, *root_cells_, cells, channel);
   }
 
-  // For a tested predictor: fills `means` as add_up_signal does, and returns ChanceTest::share.
-  // `cells` are those that the table was filled from.
+  // The rest is for a tested predictor. `cells` are the node's folded ones, if it has those.
+  WEALD_INLINE const LevelTrust& trust(size_t feature) {
+    if (priors_[feature].empty())
+      find_priors(feature, frame_.column(feature).top_rank() + size_t{1});
+    return trusts_[feature];
+  }
+  WEALD_INLINE ChanceTest chance_test(size_t feature, const NodeCells& cells) {
+    return {cells, root_cells_->folded_or_whole(), trust(feature)};
+  }
+  // These two are for a trusted one.
+  WEALD_INLINE const double* shrinkages(size_t feature) const { return priors_[feature].data(); }
+  WEALD_INLINE Priors deviations(size_t feature, const NodeCells& cells, size_t channel) const {
+    const size_t levels = frame_.column(feature).top_rank() + size_t{1};
+    return pick(shrinkages(feature) + levels, levels, root_cells_->folded_or_whole(), cells,
+                channel);
+  }
+
+  // Fills `means` as add_up_signal does, and returns ChanceTest::share.
   double estimate(size_t feature, const LevelTable& table, const NodeCells& cells, double* means,
                   size_t stride) {
-    const size_t levels = frame_.column(feature).top_rank() + size_t{1};
-    if (priors_[feature].empty()) find_priors(feature, levels);
-    const NodeCells& root = root_cells_->folded_or_whole();
-    const ChanceTest test(cells, root, trusts_[feature]);
+    const ChanceTest test = chance_test(feature, cells);
     if (!trusts_[feature].trusted())
       return test.share(add_up_signal(test, table, cells, means, stride));
-    const double* shrinkages = priors_[feature].data();
-    const double** priors = channel_priors_.reserve(cells.channels);
-    for (size_t c = 0; c < cells.channels; ++c)
-      priors[c] = shrinkages + ((1 + root_channel(root, cells, c)) * levels);
-    const bool two_of_many = cells.one_channel() && root.channels > 2;
-    const auto prior = [=](size_t c, uint32_t level) {
-      return two_of_many ? contrast(priors[c][level], priors[0][level]) : priors[c][level];
-    };
-    const auto shrinkage = [=](uint32_t level) { return shrinkages[level]; };
+    Priors* priors = channel_priors_.reserve(cells.channels);
+    for (size_t c = cells.first_channel(); c < cells.channels; ++c)
+      priors[c] = deviations(feature, cells, c);
+    const auto prior = [=](size_t c, uint32_t level) { return priors[c].deviation(level); };
+    const auto shrinkage = [own = shrinkages(feature)](uint32_t level) { return own[level]; };
     return test.share(add_up_signal(test, table, cells, prior, shrinkage, means, stride));
   }
 
  private:
+  // `all` is the root's channels x `levels`.
+  WEALD_INLINE static Priors pick(const double* all, size_t levels, const NodeCells& root,
+                                  const NodeCells& cells, size_t channel) {
+    const auto of = [&](size_t c) { return all + (root_channel(root, cells, c) * levels); };
+    const bool duel = cells.one_channel() && root.channels > 2;
+    return {.own = of(channel), .rival = duel ? of(0) : nullptr};
+  }
+
   WEALD_INLINE static size_t root_channel(const NodeCells& root, const NodeCells& cells,
                                           size_t channel) {
     if (cells.channels == root.channels) return channel;
@@ -223,7 +240,7 @@ class LevelMeans {
   std::vector<std::vector<double>> priors_;  // by feature: root channels x levels, once needed
   std::vector<LevelTrust> trusts_;           // by feature, with the priors of a tested one
   std::vector<size_t> known_;
-  Buffer<const double*> channel_priors_;
+  Buffer<Priors> channel_priors_;
   Buffer<double> spare_;
 };
 

@@ -1,10 +1,31 @@
-// Runs a ChanceTest over the table of a node's levels, a vector of levels at a time.
+// Runs a ChanceTest over a node's levels, a vector of levels at a time.
 #pragma once
+
+#include <bit>
 
 #include "split/level_chance.h"
 #include "split/level_table.h"
 
 WEALD_KERNELS_BEGIN
+
+class SignalSums {
+ public:
+  // Only the lanes in `counted` are added.
+  WEALD_INLINE void add(const ChanceTest& test, Reals weight, Reals damping, Reals product,
+                        Reals shrinkage, Longs counted) {
+    levels_ += std::popcount(mask_bits(counted));
+    signal_ += as<LongBits>(to_longs(test.signal_term(product)) & counted);
+    freedom_ += as<LongBits>(to_longs(test.freedom_term(weight, damping, shrinkage)) & counted);
+  }
+  WEALD_INLINE ChanceTest::Sums total() const {
+    return {.levels = levels_, .signal = weald::total(signal_), .freedom = weald::total(freedom_)};
+  }
+
+ private:
+  size_t levels_ = 0;
+  LongBits signal_{};
+  LongBits freedom_{};
+};
 
 // `means` gets each level's estimate, in rows of `stride` from the cells' first channel on.
 // prior(channel, level) and shrinkage(level) are as in LevelTrust.
@@ -13,8 +34,7 @@ WEALD_INLINE ChanceTest::Sums add_up_signal(const ChanceTest& test, const LevelT
                                             const NodeCells& cells, const Prior& prior,
                                             const Shrinkage& shrinkage, double* means,
                                             size_t stride) {
-  LongBits signal{};
-  LongBits freedom{};
+  SignalSums sums;
   const size_t first = cells.first_channel();
   for (size_t i = 0; i < table.size(); i += kLanes) {
     const uint32_t* levels = table.levels() + i;
@@ -29,12 +49,11 @@ WEALD_INLINE ChanceTest::Sums add_up_signal(const ChanceTest& test, const LevelT
       store(means + ((c - first) * stride) + i, estimate);
       product += own * estimate;
     }
-    const Reals shrinkages = gather<Reals>([&](size_t lane) { return shrinkage(levels[lane]); });
-    const Longs inside = lane_numbers<Longs>() < static_cast<int64_t>(table.size() - i);
-    signal += as<LongBits>(to_longs(test.signal_term(product)) & inside);
-    freedom += as<LongBits>(to_longs(test.freedom_term(weight, damping, shrinkages)) & inside);
+    sums.add(test, weight, damping, product,
+             gather<Reals>([&](size_t lane) { return shrinkage(levels[lane]); }),
+             lane_numbers<Longs>() < static_cast<int64_t>(table.size() - i));
   }
-  return {.levels = table.size(), .signal = total(signal), .freedom = total(freedom)};
+  return sums.total();
 }
 
 // The same for a predictor that is not trusted, and so has no priors.

@@ -17,6 +17,12 @@ struct Bid {
   uint32_t order;  // as in Candidate
 };
 
+// Those of the predictors that vary in a node and are not dismissed.
+struct Places {
+  std::vector<uint32_t> all;  // ascending
+  size_t declined_first = 0;  // how many come before the first that passed
+};
+
 // The restaged search, where the predictors that other workers hold have empty columns. A
 // predictor's place is its position in the node's FeatureOrder, and node i looks only at places
 // below ends[i].
@@ -25,10 +31,9 @@ class PartialProposer : public Proposer {
   static std::unique_ptr<PartialProposer> create(const SplitInputs& inputs, const RunColumns& runs,
                                                  Job& job);
 
-  // Appends the places of the predictors that vary and are not declined, ascending, but no more
-  // than a node wants.
+  // Appends to each node's places, until these predictors alone would meet its CandidateQuota.
   virtual void list_varying(std::span<OpenNode> nodes, std::span<const uint32_t> ends,
-                            std::span<std::vector<uint32_t>> places) = 0;
+                            std::span<Places> places) = 0;
   // As propose, and sets the bid of each node that gets a split.
   virtual void bid(std::span<OpenNode> nodes, std::span<const uint32_t> ends,
                    std::span<Proposal> proposals, std::span<Bid> bids) = 0;
@@ -44,9 +49,8 @@ class SumSearch {
   // Rounds the node's rows, or returns false if it is pure. The root's cells may be asked for
   // before begin_tree, to find its sums.
   virtual bool prepare(const OpenNode& node, NodeCells& cells) = 0;
-  // Whether the predictor varies in the node, and the node does not decline it.
-  virtual bool is_candidate(const OpenNode& node, const NodeCells& cells,
-                            const LevelSums& sums) = 0;
+  // Of a predictor that varies in the node.
+  virtual Verdict judge(const OpenNode& node, const NodeCells& cells, const LevelSums& sums) = 0;
   // The candidates are in the order drawn. Sets the split and its levels, or returns
   // false if the node is a leaf. The rows' own cells are not read.
   virtual bool choose(const OpenNode& node, const NodeCells& cells,

@@ -42,7 +42,7 @@ class RestagedProposer final : public PartialProposer {
     search_all(nodes, {.proposals = proposals});
   }
   void list_varying(std::span<OpenNode> nodes, std::span<const uint32_t> ends,
-                    std::span<std::vector<uint32_t>> places) override {
+                    std::span<Places> places) override {
     search_all(nodes, {.ends = ends, .places = places});
   }
   void bid(std::span<OpenNode> nodes, std::span<const uint32_t> ends, std::span<Proposal> proposals,
@@ -75,7 +75,7 @@ class RestagedProposer final : public PartialProposer {
     std::span<Proposal> proposals = {};
     std::span<Bid> bids = {};
     std::span<const uint32_t> ends = {};
-    std::span<std::vector<uint32_t>> places = {};
+    std::span<Places> places = {};
   };
 
   struct Search {
@@ -84,7 +84,7 @@ class RestagedProposer final : public PartialProposer {
     uint32_t end;  // of the places to look at
     NodeCells* cells = nullptr;
     bool has_cells = false;
-    size_t wanted = 0;
+    CandidateQuota quota = {};
     BestCut best = {};
     RankList winner = {};
     // Only for a node that reads the columns.
@@ -99,7 +99,7 @@ class RestagedProposer final : public PartialProposer {
     uint32_t place;
     RankList list = {};
     BestCut best = {};
-    bool counts = false;  // as a candidate
+    Verdict verdict = Verdict::kDismissed;  // as is a predictor that does not vary
   };
 
   void search_all(std::span<OpenNode> nodes, const Request& request) {
@@ -165,42 +165,44 @@ class RestagedProposer final : public PartialProposer {
     search.has_cells =
         (scans() || rules_.tests()) && rules_.prepare(node, worker.rounder, *search.cells);
     if (scans() && !search.has_cells) return;
-    const size_t wanted = rules_.candidates_wanted(node);
+    if (search.has_cells) rules_.measure(*search.cells);
+    const size_t wanted = search.quota.wanted = rules_.candidates_wanted(node);
     FeatureStream stream(node.key, static_cast<uint32_t>(inputs_.frame.columns()),
                          inputs_.options.draw);
     if (!lists_by_row(node.rows.size, wanted)) {
       search.stream = std::move(stream);
-      search.wanted = wanted;
       return;
     }
     worker.lister.for_each(inputs_.frame, runs_, node.rows, stream.order(), wanted, search.end,
                            [&](uint32_t feature, uint32_t place, const RankList& list) {
                              Ask ask{.feature = feature, .search = 0, .place = place, .list = list};
                              scan(search, ask, worker);
-                             take(search, ask);
-                             return ask.counts;
+                             return take(search, ask);
                            });
     conclude(search, worker);
   }
 
   WEALD_INLINE void scan(const Search& search, Ask& ask, Worker& worker) const {
-    ask.counts = ask.list.varies(search.node->rows.size);
-    if (!ask.counts || !search.has_cells) return;
-    if (!scans() && !worker.scratch.tables.means().tests(ask.feature)) return;
+    if (!ask.list.varies(search.node->rows.size)) return;
     SearchContext context = context_of(search);
-    rules_.criterion().search_list(context, {ask.feature, 2 * ask.place}, ask.list, worker.scratch);
+    if (search.has_cells && (scans() || worker.scratch.tables.means().tests(ask.feature)))
+      rules_.criterion().search_list(context, {ask.feature, 2 * ask.place}, ask.list,
+                                     worker.scratch);
     ask.best = context.best;
-    ask.counts = context.declined == 0;
+    ask.verdict = context.verdict;
   }
 
-  // A node's asks must come in the order drawn.
-  WEALD_INLINE void take(Search& search, const Ask& ask) const {
-    if (!scans()) {
-      if (ask.counts) request_.places[search.index].push_back(ask.place);
-    } else if (ask.best.gain > search.best.gain) {
+  // A node's asks must come in the order drawn. Returns whether this one counts as a candidate.
+  WEALD_INLINE bool take(Search& search, const Ask& ask) const {
+    const bool counts = search.quota.take(ask.verdict);
+    if (scans() && ask.best.gain > search.best.gain) {
       search.best = ask.best;
       search.winner = ask.list;
+    } else if (!scans() && ask.verdict != Verdict::kDismissed) {
+      request_.places[search.index].all.push_back(ask.place);
+      request_.places[search.index].declined_first += search.quota.any_passed ? 0 : 1;
     }
+    return counts;
   }
 
   // Returns false once no node asks for more.
@@ -210,7 +212,7 @@ class RestagedProposer final : public PartialProposer {
     const bool skips_empty = !request_.ends.empty() || runs_.columns.slots();
     for (uint32_t i = 0; i < searches_.size(); ++i) {
       Search& search = searches_[i];
-      for (size_t asked = 0; search.stream && asked < std::min(search.wanted, kMostAsks);) {
+      for (size_t asked = 0; search.stream && asked < std::min(search.quota.wanted, kMostAsks);) {
         if (search.drawn == search.end) break;
         if (search.drawn % FeatureStream::kBatch == 0 && !search.stream->next(search.batch)) break;
         const uint32_t feature = search.batch[search.drawn++ % FeatureStream::kBatch];
@@ -260,10 +262,7 @@ class RestagedProposer final : public PartialProposer {
         __builtin_prefetch(&inputs_.frame.column(asks_[i + kAhead].feature).missing);
       scan(searches_[asks_[i].search], asks_[i], workers_[worker]);
     });
-    for (const Ask& ask : asks_) {
-      searches_[ask.search].wanted -= static_cast<size_t>(ask.counts);
-      take(searches_[ask.search], ask);
-    }
+    for (const Ask& ask : asks_) take(searches_[ask.search], ask);
   }
 
   void conclude(Search& search, Worker& worker) {

@@ -25,7 +25,7 @@ struct SearchContext {
   RandomKey key;
   bool random_cuts;
   BestCut best;
-  size_t declined = 0;  // candidates that showed no more than chance
+  Verdict verdict = Verdict::kPassed;  // on the last candidate that did not pass
 };
 
 struct SortScratch {

@@ -26,15 +26,16 @@ class SummedSearch final : public SumSearch {
   }
 
   bool prepare(const OpenNode& node, NodeCells& cells) override {
-    return rules_.prepare(node, rounder_, cells);
+    if (!rules_.prepare(node, rounder_, cells)) return false;
+    rules_.measure(cells);
+    return true;
   }
 
-  bool is_candidate(const OpenNode& node, const NodeCells& cells, const LevelSums& sums) override {
-    if (sums.levels.size() < 2) return false;
-    if (!scratch_.tables.means().tests(sums.feature)) return true;
+  Verdict judge(const OpenNode& node, const NodeCells& cells, const LevelSums& sums) override {
+    if (!scratch_.tables.means().tests(sums.feature)) return Verdict::kPassed;
     SearchContext context = context_of(node, cells);
     rules_.criterion().search_sums(context, {sums.feature, 0}, sums, scratch_);
-    return context.declined == 0;
+    return context.verdict;
   }
 
   bool choose(const OpenNode& node, const NodeCells& cells, std::span<const LevelSums> candidates,

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "split/few_levels.h"
+#include "split/few_rows.h"
 #include "split/level_order.h"
 #include "split/random_cut.h"
 #include "split/table_scan.h"
@@ -25,9 +26,24 @@ class TableSearch {
   // After a categorical candidate has won: the node's levels, of which the first best.cut go left.
   std::span<const uint32_t> levels() const { return levels_; }
 
-  // For a dense frame.
+  // Whether this node, and so every node below it, declines a tested predictor unseen.
+  WEALD_INLINE bool declines_unseen(size_t feature, size_t rows) {
+    return rows < ChanceTest::kLeastUntrustedRows && !means_.trust(feature).trusted();
+  }
+
+  // For a dense frame, and no candidate that is declined unseen.
   template <template <bool> class Criterion, class Sums>
   void search_categorical(SearchContext& context, std::span<const Candidate> candidates) {
+    const NodeCells& cells = context.cells;
+    if constexpr (Sums::kOne) {
+      // FewLevelsSearch is quicker for several candidates at once.
+      if (cells.size <= kFewRows && candidates.size() == 1 && cells.least_rows == 1 &&
+          !context.random_cuts && !cells.folded) {
+        return cells.size <= kFewRows / 2
+                   ? search_few_rows<Criterion<true>, kFewRows / 2>(context, candidates[0])
+                   : search_few_rows<Criterion<true>, kFewRows>(context, candidates[0]);
+      }
+    }
     std::array<Candidate, kLanes> few{};
     size_t count = 0;
     for (const Candidate& candidate : candidates) {
@@ -87,6 +103,12 @@ class TableSearch {
     return context.cells.folded && has_many_levels(context.frame.column(candidate.feature));
   }
 
+  template <class Criterion, size_t kRows>
+  void search_few_rows(SearchContext& context, Candidate candidate) {
+    FewRowsSearch<kRows>(context, candidate.feature)
+        .template search<Criterion>(context, candidate, means_, levels_);
+  }
+
   template <template <bool> class Criterion, bool kOne>
   WEALD_INLINE void search_table(SearchContext& context, Candidate candidate) {
     if (context.frame.column(candidate.feature).categorical) {
@@ -141,7 +163,8 @@ class TableSearch {
                              ? level_order_.test(candidate.feature, table_, ordering)
                              : 1;
     if (share == 0) {
-      ++context.declined;
+      context.verdict =
+          means_.trust(candidate.feature).trusted() ? Verdict::kDeclined : Verdict::kDismissed;
       return;
     }
     TableCuts cuts{

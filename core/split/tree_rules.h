@@ -40,7 +40,8 @@ class TreeRules {
     NodeCells& cells = smooths_ ? root_cells_ : spare;
     if (!rounder.round(root, cells)) return {};
     if (smooths_) {
-      prepare_tables(cells);
+      if (folds_) fold_classes(cells);
+      measure(cells);
       root_rows_.assign(root.rows, root.rows + root.size);
       root_ = {
           .rows = root_rows_.data(), .counts = nullptr, .size = root.size, .store = root.store};
@@ -65,7 +66,7 @@ class TreeRules {
     if (!rounder.round(node.rows, cells)) return false;
     criterion_.prepare(node.rows, cells);
     cells.least_rows = options_.least_leaf_rows;
-    prepare_tables(cells);
+    if (folds_) fold_classes(cells);
     if (options_.least_leaf_share > 0)
       cells.least_weight = units_.least_weight(cells.weight_exponent);
     if (!options_.directions.empty()) {
@@ -77,6 +78,11 @@ class TreeRules {
       }
     }
     return true;
+  }
+
+  // After prepare, and before any predictor is tested against chance.
+  void measure(NodeCells& cells) const {
+    if (tests_) measure_noise(folds_ ? *cells.folded : cells);
   }
 
   // Two rows can be split in one way only, so the first candidate wins unless it is constrained.
@@ -92,11 +98,6 @@ class TreeRules {
   }
 
  private:
-  WEALD_INLINE void prepare_tables(NodeCells& cells) const {
-    if (folds_) fold_classes(cells);
-    if (tests_) measure_noise(folds_ ? *cells.folded : cells);
-  }
-
   const SplitOptions& options_;
   const RootSums* root_sums_;
   bool smooths_;

@@ -8,7 +8,7 @@ from weald import abc
 from weald._core import instruction_set
 from weald._predictors import Frame
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "BoostedTreesClassifier",
     "BoostedTreesRegressor",

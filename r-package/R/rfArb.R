@@ -47,8 +47,9 @@
 #' @param minLeaf The fewest distinct sampled rows in a leaf.
 #' @param maxBins The most distinct values of a numeric predictor; by default all are kept.
 #' @param criterion `"gini"` or `"entropy"`; `"squared_error"`, `"absolute_error"` or `"poisson"`.
-#' @param categorySmoothing How many rows' worth of its mean in the root each level's mean gets
-#'   before a node orders its levels; 50 by default.
+#' @param categorySmoothing Shrinks each level's mean in a node toward its mean at the root, with a
+#'   prior weight of this many rows; 50 by default. A factor of more than 16 levels is also used
+#'   only as far as its levels differ by more than chance. 0 turns both off, as in plain CART.
 #' @param device `"cpu"`, or `"cuda"` to grow the same trees on a GPU.
 #' @param formula Such as `y ~ .`, `y ~ . - id` or `log(y) ~ a + sqrt(b)`.
 #' @param data A data frame with the formula's columns.

@@ -83,7 +83,8 @@ rounded down, from 1 row (8 under a likelihood) to 20.}
 
 \item{treeType}{\code{"binary"}, or \code{"oblivious"} for one split on each level.}
 
-\item{regMono}{For each predictor: 1 if predictions must rise with it, -1 if fall, or 0.}
+\item{regMono}{For each predictor: 1 if predictions must rise with it, -1 if fall, or 0. If it
+has names, the other predictors get 0.}
 
 \item{quantVec}{The increasing levels for \code{loss = "quantile"}; by default 0.5.}
 

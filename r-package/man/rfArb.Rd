@@ -146,8 +146,9 @@ the loss.}
 
 \item{criterion}{\code{"gini"} or \code{"entropy"}; \code{"squared_error"}, \code{"absolute_error"} or \code{"poisson"}.}
 
-\item{categorySmoothing}{How many rows' worth of its mean in the root each level's mean gets
-before a node orders its levels; 50 by default.}
+\item{categorySmoothing}{Shrinks each level's mean in a node toward its mean at the root, with a
+prior weight of this many rows; 50 by default. A factor of more than 16 levels is also used
+only as far as its levels differ by more than chance. 0 turns both off, as in plain CART.}
 
 \item{device}{\code{"cpu"}, or \code{"cuda"} to grow the same trees on a GPU.}
 

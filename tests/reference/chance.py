@@ -66,11 +66,14 @@ def _share(test, bar):
 
 
 def estimates_and_share(x, cells, root_x, root, smoothing):
-    """For each level of the node, in order; and the share of its gain that a split keeps."""
+    """For each level of the node, in order; and the share of its gain that a split keeps.
+
+    That is 0 if the node declines the predictor, and None if the root did not trust it either.
+    """
     in_root = _test(root_x, root)
     if not in_root.signal > in_root.bar(2):
         test = _test(x, cells)
-        return test.estimates, _share(test, test.bar(3))
+        return test.estimates, (len(x) >= 64 and _share(test, test.bar(3))) or None
     row_weight, _ = noise(root)
     pooling = max(root.weight - in_root.signal * row_weight, 0) / (in_root.signal - in_root.freedom)
     weights, deviations = _deviations(root_x, root, sorted(set(x)))
@@ -78,5 +81,6 @@ def estimates_and_share(x, cells, root_x, root, smoothing):
     priors = (shrinkages[:, None] * deviations)[:, list(map(root.channels.index, cells.channels))]
     if cells.one_channel and len(root.channels) > 2:
         priors = (priors - priors[:, :1]) * 0.5
-    test = _test(x, cells, priors, shrinkages, (row_weight + pooling) * (smoothing / 25), root)
-    return test.estimates, 1 if test.signal <= 0 else _share(test, test.freedom)
+    rows = min((row_weight + pooling) / 25, row_weight / 4)
+    test = _test(x, cells, priors, shrinkages, rows * smoothing, root)
+    return test.estimates, 1 if test.signal <= 0 else math.sqrt(_share(test, test.freedom))

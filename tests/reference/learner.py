@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import islice
 
 import numpy as np
 
@@ -85,9 +84,15 @@ class Learner:
         order = randomness.feature_order(key, self.x.shape[1])
         varying = [j for j in order if len(np.unique(self.x[rows, j])) > 1]
         best = -math.inf, None, None
-        searched = ((feature, *self._cuts(rows, feature, cells)) for feature in varying)
-        candidates = (one for one in searched if one[2] > 0)
-        for feature, cuts, share in islice(candidates, self.parameters["max_features"]):
+        candidates = passed = 0
+        for feature in varying:
+            if passed and candidates >= self.parameters["max_features"]:
+                break
+            cuts, share = self._cuts(rows, feature, cells)
+            candidates += share is not None
+            if not share:
+                continue
+            passed += 1
             cuts = cuts[self._allowed(cuts, cells)]
             gains, kept = cells.gains(self.parameters["criterion"], cuts, share)
             if len(cuts) and kept.max() > best[0]:

@@ -261,3 +261,18 @@ def test_out_of_bag_error_is_the_local_one(partitioning, task):
     estimator = make("RandomForest" + suffix, partitioning, computeOobError=True)
     (error,) = {simulate(estimator, X, y, workers=count).oobError for count in (1, 3, 6)}
     assert error == pytest.approx(twin(estimator).fit(X, y).oob_curve(X, y)[-1], rel=1e-12)
+
+
+@pytest.mark.parametrize("classes", [2, 40])
+@pytest.mark.parametrize("candidates", [1, 2])
+@pytest.mark.heavy
+def test_many_levels_are_declined_as_they_are_locally(partitioning, classes, candidates, random):
+    shop = random.integers(30, size=len(X))
+    x = X[["real", "town"]].assign(
+        shop=[f"shop {i}" for i in shop], name=[f"name {i}" for i in range(len(X))]
+    )
+    y = classes_of(SIGNAL + shop % 7, classes)
+    estimator = make("RandomForestClassifier", partitioning, featureSubsetStrategy=str(candidates))
+    local = twin(estimator, max_features=candidates).fit(x, y)
+    assert local.feature_importances_[2] > local.feature_importances_[3] == 0
+    assert_same_trees(simulate(estimator, x, y, workers=3), local)

@@ -81,7 +81,7 @@ class TreeParams(HasLabelCol, HasFeaturesCol, HasPredictionCol, HasSeed, HasWeig
     )
     categorySmoothing = _param(
         "categorySmoothing",
-        "Rows' worth of its mean in the root that each level gets when levels are ordered.",
+        "Prior weight, in rows, that shrinks a level's mean toward the root's; 0 is plain CART.",
         TypeConverters.toFloat,
     )
     partitioning = _param("partitioning", "auto, column, row or tree.", _lower)
