@@ -92,8 +92,10 @@ std::vector<double> refine(const Objective& objective, const Observations& data,
   std::vector<double> curvatures(offsets.size());
   ConstantSearch search(std::move(guesses));
   while (!search.done()) {
-    for (size_t i = 0; i < scores.size(); ++i)
-      scores[i] = offsets[i] + search.constants()[i / data.rows];
+    for (size_t score = 0; score < objective.scores; ++score) {
+      for (size_t i = score * data.rows; i < (score + 1) * data.rows; ++i)
+        scores[i] = offsets[i] + search.constants()[score];
+    }
     for (size_t first = 0; first < data.rows; first += kChunkRows) {
       boost_kernels().differentiate(
           objective, data, scores.data(), first, std::min(kChunkRows, data.rows - first),

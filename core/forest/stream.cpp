@@ -76,7 +76,7 @@ bool lists_are_smaller(size_t rows, size_t trees, const BagPlan& plan) {
 }  // namespace
 
 StreamedForest::StreamedForest(const ForestRequest& request, Job& job)
-    : training_(std::in_place, request, job) {
+    : training_(std::make_unique<Training>(request, job)) {
   outline_.settings = request.settings;
   outline_.schema = training_->frame()->schema();
   outline_.outputs = training_->target().outputs;

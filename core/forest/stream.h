@@ -1,6 +1,7 @@
 // What a forest would predict, to the bit, without ever holding it.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -28,7 +29,7 @@ class StreamedForest {
   Streamed add_up(const Table& table, std::span<const double> levels, double factor, Model& kept,
                   Job& job);
 
-  std::optional<Training> training_;
+  std::unique_ptr<Training> training_;
   Model outline_;
 };
 

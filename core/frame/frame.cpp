@@ -64,6 +64,7 @@ Frame::Frame(const Table& table, Schema schema, const Binning& binning, Job& job
   schema_.check(table);
   if (compact) input_ = table.columns;
   std::vector<uint32_t> categorical;
+  categorical.reserve(schema_.categories.size());
   for (const auto& [feature, levels] : schema_.categories) categorical.push_back(feature);
   columns_ =
       ByColumn<FrameColumn>(table.width(), is_sparse() ? sparse_->slots(categorical) : nullptr);

@@ -82,7 +82,8 @@ boostArb.default <- function(x, y, loss = NULL, nTree = 100, learningRate = 0.1,
     )
   })
   for (set in held_out) warn_of(forest, set$x)
-  new_boost(forest)
+  # saveRDS() would otherwise write out labels such as names, which no prediction needs.
+  new_boost(core(.Call(C_strip, forest)))
 }
 
 #' @rdname boostArb

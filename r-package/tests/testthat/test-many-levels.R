@@ -20,7 +20,9 @@ test_that("names are neither saved nor kept by Streamline", {
   holds_names <- function(bytes) length(grepRaw("@example.org", bytes, fixed = TRUE)) > 0
   forest <- rfArb(y ~ ., data, nTree = 20, seed = 1)
   expect_false(holds_names(serialize(Streamline(forest), NULL)))
-  for (model in list(forest, boostArb(y ~ ., data, seed = 1))) {
+  boosted <- boostArb(y ~ ., data, seed = 1)
+  expect_false(holds_names(serialize(boosted, NULL)))
+  for (model in list(forest, boosted)) {
     saveForest(model, path)
     expect_false(holds_names(readBin(path, "raw", file.size(path))))
     expect_identical(predict(loadForest(path), data)$yPred, predict(model, data)$yPred)
