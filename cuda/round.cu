@@ -128,7 +128,8 @@ WEALD_SHARED void finish_noise(const Level& level, size_t node) {
   double squares = terms.of_responses(static_cast<int64_t>(cells.squared_errors));
   for (size_t c = channels.first(); level.data.classes != nullptr && c < channels.count(); ++c)
     squares += terms.of_class(total_of(level, node, channels, c));
-  cells.noise = terms.noise(static_cast<int64_t>(cells.squared_weights), squares);
+  cells.noise = terms.noise(static_cast<int64_t>(cells.squared_weights), squares,
+                            level.data.classes != nullptr);
 }
 
 WEALD_SHARED void keep_root(const Level& level, size_t i) {

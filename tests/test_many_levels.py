@@ -90,6 +90,14 @@ def test_levels_that_matter_only_beside_a_number_are_found(table, random):
     assert held_out_error(model, x.assign(shop=pd.Categorical(shop)), y) < 0.1
 
 
+def test_levels_that_shift_a_few_of_many_classes_are_found(table, random):
+    x, y = table
+    shop = random.integers(40, size=ROWS)
+    classes = np.argsort(np.argsort(y + shop % 4 / 3)) * 30 // ROWS
+    model = make("RandomForest", "Classifier").fit(x.assign(shop=pd.Categorical(shop)), classes)
+    assert model.feature_importances_[2] > 0.1
+
+
 def test_the_out_of_bag_score_is_not_flattered(table, random):
     x, y = table
     shop = random.integers(400, size=ROWS)

@@ -11,6 +11,8 @@ import weald
 from test_process import run
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+# A sanitizer's own memory would swamp what these measure.
+measures_memory = pytest.mark.heavy
 
 
 @pytest.mark.parametrize("sparse", [False, True])
@@ -35,6 +37,7 @@ def test_mostly_empty_columns_give_the_dense_trees(random, saved, layout):
 
 
 @on_linux
+@measures_memory
 @pytest.mark.parametrize(
     ("prepare", "call"),
     [
@@ -102,6 +105,7 @@ def test_decision_paths_stay_in_bounds_while_another_thread_writes_x():
 
 
 @on_linux
+@measures_memory
 def test_new_threads_report_a_lack_of_memory():
     script = """
         big = random.normal(size=(40_000, 3))

@@ -30,6 +30,7 @@ class NoiseTerms {
   // No row's sum exceeds its weight times `top`.
   WEALD_INLINE NoiseTerms(double weight, double top, size_t outputs)
       : weight_(weight),
+        outputs_(static_cast<double>(outputs)),
         weight_bits_(62 - (2 * exponent_above(weight))),
         error_bits_(62 - exponent_above(weight * static_cast<double>(outputs)) -
                     (2 * exponent_above(top))) {}
@@ -50,14 +51,17 @@ class NoiseTerms {
   }
   WEALD_INLINE double of_class(double total) const { return total * (1 - (total / weight_)); }
 
-  WEALD_INLINE Noise noise(int64_t squared_weights, double squares) const {
+  WEALD_INLINE Noise noise(int64_t squared_weights, double squares, bool classes) const {
     const double row_weight =
         static_cast<double>(squared_weights) * power_of_two(-weight_bits_) / weight_;
-    return {.row_weight = row_weight, .variance = row_weight * squares / (weight_ - row_weight)};
+    return {.row_weight = row_weight,
+            .variance = row_weight * squares / (weight_ - row_weight),
+            .impurity = classes ? squares / outputs_ : 0};
   }
 
  private:
   double weight_;
+  double outputs_;
   int weight_bits_;
   int error_bits_;
 };
@@ -140,8 +144,7 @@ class ChanceTest {
     if (trusted_ && signal <= 0) return 1;
     // A predictor that shows nothing in the root may still matter beside another. Every node tries
     // it, so the bar is high.
-    const double bar =
-        trusted_ ? freedom : freedom + (kNodeErrors * sqrt(2 * freedom)) + kNodeSlack;
+    const double bar = trusted_ ? freedom : bar_at(freedom, kNodeErrors);
     if (!(signal * (1 - kLeastShare) > bar)) return 0;
     // The cuts of numbers are flattered by chance too, so a trusted predictor is charged less.
     return trusted_ ? sqrt(1 - (bar / signal)) : 1 - (bar / signal);
@@ -151,7 +154,7 @@ class ChanceTest {
   WEALD_INLINE LevelTrust trust(const Sums& sums, double smoothing) const {
     const double signal = signal_of(sums);
     const double freedom = static_cast<double>(sums.freedom) * per_unit_;
-    if (!(signal > freedom + (kRootErrors * sqrt(2 * freedom)) + kNodeSlack)) return {};
+    if (!(signal > bar_at(freedom, kRootErrors))) return {};
     // The variance within levels over that between them, as in a model of random effects.
     const double within = larger(weight_ - (signal * noise_.row_weight), 0.0);
     const double pooling = within / (signal - freedom);
@@ -165,8 +168,15 @@ class ChanceTest {
   // errors, and an allowance for its skew when there are few levels.
   static constexpr double kRootErrors = 2;
   static constexpr double kNodeErrors = 3;
-  static constexpr double kNodeSlack = 2;
+  static constexpr double kSkew = 2;
   static constexpr double kLeastShare = 0x1p-10;  // less may be no more than rounding
+
+  // The signal is a mean over the channels, and so varies less the more of them vary freely. That
+  // is one fewer than the effective number of classes. Several responses may all vary alike.
+  WEALD_INLINE double bar_at(double freedom, double errors) const {
+    const double channels = larger(noise_.impurity / (weight_ - noise_.impurity), 1.0);
+    return freedom + (errors * sqrt(2 * freedom / channels)) + (kSkew / channels);
+  }
 
   // As many as keep the sums within 63 bits.
   WEALD_INLINE static int unit_bits(size_t rows) {

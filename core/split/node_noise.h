@@ -47,7 +47,7 @@ inline void measure_noise(NodeCells& cells) {
     for (size_t c = cells.first_channel(); c < cells.channels; ++c)
       squares += terms.of_class(cells.totals[c]);
     const auto weights = [&](size_t i) { return to_reals(load<Longs>(&cells.weights[i])); };
-    cells.noise = terms.noise(add_squared_weights(terms, cells, weights), squares);
+    cells.noise = terms.noise(add_squared_weights(terms, cells, weights), squares, true);
     return;
   }
   const auto pairs = [&](size_t output, size_t i, size_t half) {
@@ -62,8 +62,8 @@ inline void measure_noise(NodeCells& cells) {
       return terms.squared_error(weights(i), odd_lanes(pairs(c, i, 0), pairs(c, i, 1)), mean);
     });
   }
-  cells.noise =
-      terms.noise(add_squared_weights(terms, cells, weights), terms.of_responses(squared_errors));
+  cells.noise = terms.noise(add_squared_weights(terms, cells, weights),
+                            terms.of_responses(squared_errors), false);
 }
 
 // Sets cells.folded.

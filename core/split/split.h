@@ -26,6 +26,7 @@ struct Noise {
   // observation, so the node holds its weight over this many.
   double row_weight = 0;
   double variance = 0;  // of the sum of some rows at random, over their weight; of all channels
+  double impurity = 0;  // of classes: the node's weight times an output's mean Gini impurity
 };
 
 // What monotone constraints allow of the values below a node: responses, or shares of the second

@@ -9,7 +9,7 @@ from reference.cells import add, exponent_above
 
 
 def noise(cells):
-    """The typical weight of a row, and the variance of a sum of rows over their weight."""
+    """A row's typical weight, the variance of a sum over its weight, and the free channels."""
     per_weight = 2.0 ** (62 - 2 * exponent_above(cells.weight))
     squared = sum(map(int, cells.weights * cells.weights * per_weight))
     row_weight = squared / per_weight / cells.weight
@@ -23,7 +23,9 @@ def noise(cells):
         errors = cells.sums - weights * (cells.totals / cells.weight)
         squares = sum(map(int, (errors * errors * 2.0**bits / weights).ravel())) / 2.0**bits
     with np.errstate(all="ignore"):
-        return row_weight, row_weight * squares / (cells.weight - row_weight)
+        impurity = squares / cells.outputs if cells.classifies else 0
+        channels = max(impurity / (cells.weight - impurity), 1)
+        return row_weight, row_weight * squares / (cells.weight - row_weight), channels
 
 
 def _deviations(x, cells, levels):
@@ -38,9 +40,11 @@ class Test:
     estimates: np.ndarray
     signal: float
     freedom: float
+    channels: float
 
     def bar(self, errors):
-        return self.freedom + errors * math.sqrt(2 * self.freedom) + 2
+        error = math.sqrt(2 * self.freedom / self.channels)
+        return self.freedom + errors * error + 2 / self.channels
 
 
 def _test(x, cells, priors=0.0, shrinkages=0.0, root_smoothing=0.0, root=None):
@@ -58,7 +62,7 @@ def _test(x, cells, priors=0.0, shrinkages=0.0, root_smoothing=0.0, root=None):
         own = np.fmin(weights * damping * (1 + shrinkages * root_smoothing), 1)
     signal = (np.round(np.minimum(terms, 2 * most)) - most).sum()
     freedom = np.round(own * ((cells.weight - weights) * (unit / cells.weight))).sum()
-    return Test(estimates, signal / unit, freedom / unit)
+    return Test(estimates, signal / unit, freedom / unit, noise(cells)[2])
 
 
 def _share(test, bar):
@@ -74,7 +78,7 @@ def estimates_and_share(x, cells, root_x, root, smoothing):
     if not in_root.signal > in_root.bar(2):
         test = _test(x, cells)
         return test.estimates, (len(x) >= 64 and _share(test, test.bar(3))) or None
-    row_weight, _ = noise(root)
+    row_weight = noise(root)[0]
     pooling = max(root.weight - in_root.signal * row_weight, 0) / (in_root.signal - in_root.freedom)
     weights, deviations = _deviations(root_x, root, sorted(set(x)))
     shrinkages = 1 / (weights + pooling)
