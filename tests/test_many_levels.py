@@ -94,8 +94,9 @@ def test_levels_that_shift_a_few_of_many_classes_are_found(table, random):
     x, y = table
     shop = random.integers(40, size=ROWS)
     classes = np.argsort(np.argsort(y + shop % 4 / 3)) * 30 // ROWS
-    model = make("RandomForest", "Classifier").fit(x.assign(shop=pd.Categorical(shop)), classes)
-    assert model.feature_importances_[2] > 0.1
+    model = make("RandomForest", "Classifier", min_samples_leaf=10)
+    without = held_out_error(model, x, classes)
+    assert held_out_error(model, x.assign(shop=pd.Categorical(shop)), classes) < without
 
 
 def test_the_out_of_bag_score_is_not_flattered(table, random):

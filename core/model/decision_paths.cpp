@@ -1,6 +1,7 @@
 #include "model/decision_paths.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "model/predict.h"
@@ -11,30 +12,30 @@ namespace {
 // Writes each row's nodes, plus `offset`, from nodes[places[row * step]] up to the next place. The
 // rows go down a level at a time, so that their cache misses overlap. If the host has changed a row
 // since its path was measured, the path is cut short rather than overrun.
-void trace_rows(const Tree& tree, const RowBlock& block, int64_t offset, const int64_t* places,
-                size_t step, int64_t* nodes) {
+void trace_rows(const Tree& tree, const RowBlock& block, int64_t offset,
+                std::span<const int64_t> places, size_t step, std::span<int64_t> nodes) {
   struct Walk {
     uint32_t row;
     uint32_t split;
     int64_t* node;
-    const int64_t* end;
   };
   std::vector<Walk> walks(block.rows);
+  std::vector<const int64_t*> lasts(block.rows);
   for (uint32_t row = 0; row < block.rows; ++row) {
-    walks[row] = {.row = row,
-                  .split = 0,
-                  .node = nodes + places[row * step],
-                  .end = nodes + places[(row * step) + 1]};
+    const size_t next = (row * step) + 1;
+    walks[row] = {.row = row, .split = 0, .node = &nodes[places[row * step]]};
+    lasts[row] = next < places.size() ? &nodes[places[next] - 1] : &nodes.back();
     *walks[row].node = offset;
   }
   while (!walks.empty() && !tree.splits.empty()) {
     size_t kept = 0;
-    for (const auto [row, index, node, end] : walks) {
+    for (const auto [row, index, node] : walks) {
       const Split& split = tree.splits[index];
       const uint32_t side = side_of(tree, split, block.at(row, split.feature()));
       node[1] = offset + (2 * int64_t{index}) + 1 + side;
-      walks[kept] = {.row = row, .split = split.splits_before(side), .node = node + 1, .end = end};
-      kept += static_cast<size_t>(!split.is_leaf(side)) & static_cast<size_t>(node + 2 < end);
+      walks[kept] = {.row = row, .split = split.splits_before(side), .node = node + 1};
+      kept +=
+          static_cast<size_t>(!split.is_leaf(side)) & static_cast<size_t>(node + 1 < lasts[row]);
     }
     walks.resize(kept);
   }
@@ -66,7 +67,6 @@ DecisionPaths decision_paths(const Model& model, const Table& table, Job& job) {
     }
   }
   paths.row_starts.push_back(size);
-  places.push_back(size);
   reserve_large(paths.nodes, size);
   paths.nodes.resize(size);
 
@@ -81,7 +81,7 @@ DecisionPaths decision_paths(const Model& model, const Table& table, Job& job) {
     for (size_t tree = 0; tree < trees; ++tree) {
       job.throw_if_cancelled();
       trace_rows(*model.members[tree].tree, block, paths.tree_starts[tree],
-                 &places[(first * trees) + tree], trees, paths.nodes.data());
+                 std::span(places).subspan((first * trees) + tree), trees, paths.nodes);
     }
   });
   return paths;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <deque>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "split/partial_search.h"
@@ -105,12 +106,12 @@ class RestagedProposer final : public PartialProposer {
   void search_all(std::span<OpenNode> nodes, const Request& request) {
     request_ = request;
     for (size_t first = 0; first < nodes.size(); first += kMostNodes) {
-      const size_t count = std::min(kMostNodes, nodes.size() - first);
-      const size_t rows = start_searches(nodes.subspan(first, count), first);
-      job_.parallel_for(count, rows * kRowCost,
+      const size_t size = std::min(kMostNodes, nodes.size() - first);
+      const size_t rows = start_searches(nodes.subspan(first, size), first);
+      job_.parallel_for(size, rows * kRowCost,
                         [&](size_t i, size_t worker) { prepare(searches_[i], workers_[worker]); });
       while (ask_round()) answer_round();
-      job_.parallel_for(count, rows, [&](size_t i, size_t worker) {
+      job_.parallel_for(size, rows, [&](size_t i, size_t worker) {
         if (searches_[i].stream) conclude(searches_[i], workers_[worker]);
       });
     }
@@ -173,33 +174,31 @@ class RestagedProposer final : public PartialProposer {
       search.stream = std::move(stream);
       return;
     }
-    worker.lister.for_each(inputs_.frame, runs_, node.rows, stream.order(), wanted, search.end,
-                           [&](uint32_t feature, uint32_t place, const RankList& list) {
-                             Ask ask{.feature = feature, .search = 0, .place = place, .list = list};
-                             scan(search, ask, worker);
-                             return take(search, ask);
-                           });
+    SearchContext context = context_of(search);
+    worker.lister.for_each(
+        inputs_.frame, runs_, node.rows, stream.order(), wanted, search.end,
+        [&](uint32_t feature, uint32_t place, const RankList& list) {
+          const Verdict verdict = scan(search, context, {feature, 2 * place}, list, worker);
+          if (context.best.gain != kNoGain && context.best.candidate.feature == feature)
+            search.winner = list;
+          return count(search, place, verdict);
+        });
+    search.best = context.best;
     conclude(search, worker);
   }
 
-  WEALD_INLINE void scan(const Search& search, Ask& ask, Worker& worker) const {
-    if (!ask.list.varies(search.node->rows.size)) return;
-    SearchContext context = context_of(search);
-    if (search.has_cells && (scans() || worker.scratch.tables.means().tests(ask.feature)))
-      rules_.criterion().search_list(context, {ask.feature, 2 * ask.place}, ask.list,
-                                     worker.scratch);
-    ask.best = context.best;
-    ask.verdict = context.verdict;
+  WEALD_INLINE Verdict scan(const Search& search, SearchContext& context, Candidate candidate,
+                            const RankList& list, Worker& worker) const {
+    if (search.has_cells && (scans() || worker.scratch.tables.means().tests(candidate.feature)))
+      rules_.criterion().search_list(context, candidate, list, worker.scratch);
+    return std::exchange(context.verdict, Verdict::kPassed);
   }
 
-  // A node's asks must come in the order drawn. Returns whether this one counts as a candidate.
-  WEALD_INLINE bool take(Search& search, const Ask& ask) const {
-    const bool counts = search.quota.take(ask.verdict);
-    if (scans() && ask.best.gain > search.best.gain) {
-      search.best = ask.best;
-      search.winner = ask.list;
-    } else if (!scans() && ask.verdict != Verdict::kDismissed) {
-      request_.places[search.index].all.push_back(ask.place);
+  // A node's places must come in order. Returns whether this one counts as a candidate.
+  WEALD_INLINE bool count(Search& search, uint32_t place, Verdict verdict) const {
+    const bool counts = search.quota.take(verdict);
+    if (!scans() && verdict != Verdict::kDismissed) {
+      request_.places[search.index].all.push_back(place);
       request_.places[search.index].declined_first += search.quota.any_passed ? 0 : 1;
     }
     return counts;
@@ -260,12 +259,24 @@ class RestagedProposer final : public PartialProposer {
     job_.parallel_for(asks_.size(), work, [&](size_t i, size_t worker) {
       if (i + kAhead < asks_.size())
         __builtin_prefetch(&inputs_.frame.column(asks_[i + kAhead].feature).missing);
-      scan(searches_[asks_[i].search], asks_[i], workers_[worker]);
+      Ask& ask = asks_[i];
+      const Search& search = searches_[ask.search];
+      if (!ask.list.varies(search.node->rows.size)) return;
+      SearchContext context = context_of(search);
+      ask.verdict = scan(search, context, {ask.feature, 2 * ask.place}, ask.list, workers_[worker]);
+      ask.best = context.best;
     });
-    for (const Ask& ask : asks_) take(searches_[ask.search], ask);
+    for (const Ask& ask : asks_) {
+      Search& search = searches_[ask.search];
+      count(search, ask.place, ask.verdict);
+      if (ask.best.gain <= search.best.gain) continue;
+      search.best = ask.best;
+      search.winner = ask.list;
+    }
   }
 
   void conclude(Search& search, Worker& worker) {
+    if (!scans()) return;
     const double gain = rules_.judge(*search.node, *search.cells, search.best);
     if (gain < 0) return;
     const Candidate candidate = search.best.candidate;

@@ -22,7 +22,9 @@ def squeezed(values: Floats) -> Any:
 
 
 def _offset_table(offset: Data) -> _core.Table:
-    return _targets.matrix_table([offset] if np.isscalar(offset) else offset, "offset")
+    return _targets.matrix_table(
+        [offset] if offset is not None and np.isscalar(offset) else offset, "offset"
+    )
 
 
 def _on_tables(loss: LossFunction) -> Callable[[Floats, Floats], tuple[_core.Table, _core.Table]]:
@@ -138,7 +140,8 @@ class Boosted(Portable):
         }
 
     def _start(self, x: Data, offset: Data) -> _core.boost.Scores:
-        check_index(x, offset=offset)
+        if offset is not None:
+            check_index(x, offset=offset)
         model, table = self._read(x)
         return _core.boost.Scores(model, table, _offset_table(offset))
 

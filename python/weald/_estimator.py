@@ -201,7 +201,7 @@ class Estimator(MultiOutputMixin, BaseEstimator):  # type: ignore[misc]
         model = self._fitted
         if _gpu.is_matrix(x) and not model.categorical_columns:
             return _gpu.predict(model, x)
-        return _gpu.beside(x, model.predict(self._read(x)[1], self._threads))
+        return _gpu.beside(x, model.predict(Predictors(x).for_model(model), self._threads))
 
     def apply(self, X: Data) -> Array:
         """Rows x trees: the number of the leaf that each row reaches, as in `tree_table`."""

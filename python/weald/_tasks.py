@@ -87,8 +87,8 @@ class Regressor(RegressorMixin, Portable):  # type: ignore[misc]
 
     def predict(self, X: Data) -> Any:
         """The mean over trees of each row's leaf value; a matrix for several outputs."""
-        fit = snapshot(self)
-        return fit._by_output(fit._predict(X))
+        values = self._predict(X)
+        return values[:, 0] if values.shape[1] == 1 else values
 
     def score(self, X: Data, y: Data, sample_weight: Data = None) -> Any:
         """R^2, averaged over the outputs."""
