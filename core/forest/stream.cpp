@@ -93,7 +93,8 @@ Streamed StreamedForest::predict(const Table& table,
   mend_overflow(result.predictions,
                 [&] { return add_up(table, {}, kHeadroom, kept, job).predictions; });
   training_.reset();  // a fitted forest, too, is rid of the presort before it finds quantiles
-  if (!kept.members.empty()) result.quantiles = quantiles(kept, table, *levels, {}, job).values;
+  if (levels && !kept.members.empty())
+    result.quantiles = quantiles(kept, table, *levels, {}, job).values;
   return result;
 }
 
